@@ -1,0 +1,45 @@
+add_library(gpclab SHARED)
+add_library(gpclab::gpclab ALIAS gpclab)
+
+# Each layer is one translation unit, and includes only the layers listed before it.
+function(layer name)
+  list(TRANSFORM ARGN PREPEND src/${name}/)
+  target_sources(gpclab PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${name})
+endfunction()
+
+layer(base context.cpp error.cpp files.cpp matrix.cpp parallel.cpp random.cpp text.cpp)
+layer(numerics blas.cpp linalg.cpp optimize.cpp quadrature.cpp special.cpp)
+layer(registry compatibility.cpp config.cpp hyperparameter.cpp loader.cpp registry.cpp resolve.cpp
+               schema.cpp yaml.cpp)
+layer(data csv.cpp dataset.cpp inputs.cpp reader.cpp)
+layer(model kernel.cpp likelihood.cpp parametric.cpp prediction.cpp prior.cpp sites.cpp)
+layer(study data_source.cpp expectation.cpp override.cpp provenance.cpp record.cpp record_json.cpp
+            results.cpp runner.cpp store.cpp study.cpp sweep.cpp)
+layer(report statistics.cpp terminal.cpp text_table.cpp)
+
+# These include themselves once for each instruction set, so they must stand alone.
+target_sources(gpclab PRIVATE src/numerics/simd_product.cpp src/numerics/simd_special.cpp)
+
+set_target_properties(gpclab PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_include_directories(gpclab PUBLIC include PRIVATE src)
+target_compile_features(gpclab PUBLIC cxx_std_20)
+# With one alignment on both sides, matrices may cross to code built for wider instructions.
+target_compile_definitions(gpclab PUBLIC EIGEN_MAX_ALIGN_BYTES=64
+                                  PRIVATE BOOST_DLL_USE_STD_FS GPCLAB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gpclab
+  PUBLIC Eigen3::Eigen
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::nlopt
+          PkgConfig::openblas PkgConfig::yaml_cpp TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_options(gpclab PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+target_compile_options(gpclab PRIVATE -fno-semantic-interposition)
+
+# The library with its private headers, for the program and the tests.
+add_library(gpclab_internal INTERFACE)
+target_include_directories(gpclab_internal INTERFACE src)
+target_link_libraries(gpclab_internal INTERFACE gpclab fmt::fmt nlohmann_json::nlohmann_json)
+
+add_executable(program cli/command_line.cpp cli/fit.cpp cli/main.cpp cli/plugin.cpp cli/run.cpp
+                       cli/status_line.cpp)
+set_target_properties(program PROPERTIES OUTPUT_NAME gpclab UNITY_BUILD ON)
+target_link_libraries(program PRIVATE gpclab_internal Boost::program_options)

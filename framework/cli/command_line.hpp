@@ -1,0 +1,35 @@
+#pragma once
+
+#include <boost/program_options.hpp>
+#include <optional>
+
+#include "commands.hpp"
+
+namespace gpclab::cli {
+
+namespace po = boost::program_options;
+
+/// One command's options and operands.
+class CommandLine {
+ public:
+  /// `usage` starts the help text.
+  explicit CommandLine(std::string usage);
+
+  /// An option with a value, such as --out DIR.
+  template <class Value>
+  void option(const char* name, const char* placeholder, Value& value, const char* help) {
+    options_.add_options()(name, po::value(&value)->value_name(placeholder), help);
+  }
+  void flag(const char* name, bool& value, const char* help);
+  void threads(int& value);
+
+  /// Returns the operands, or nothing if it printed the help. Throws InputError on a mistake, or if
+  /// the number of operands is not from `fewest` to `most`.
+  std::optional<Arguments> parse(const Arguments& arguments, std::size_t fewest, std::size_t most);
+
+ private:
+  std::string usage_;
+  po::options_description options_;
+};
+
+}  // namespace gpclab::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "gpclab/base/error.hpp"
+#include "gpclab/base/random.hpp"
+
+namespace gpclab {
+
+/// All that a computation may ask of its surroundings. Nothing else is shared or remembered.
+struct Context {
+  /// Fork it for each use.
+  RandomStream random{};
+  /// May be called from any thread.
+  std::function<bool()> should_stop{};
+  /// If empty, warnings go to standard error.
+  std::function<void(const std::string&)> on_warning{};
+  std::function<void(const std::string&)> on_progress{};
+
+  /// Throws Cancelled if the user has asked to stop. Call it every iteration; it is cheap.
+  void checkpoint() const;
+  /// Tells the user of something that qualifies the result. Call it outside parallel loops, so
+  /// that warnings come in the same order on every run.
+  void warn(const std::string& message) const;
+  /// Says what a long computation is doing now. Nothing of it is kept.
+  void progress(const std::string& message) const;
+};
+
+}  // namespace gpclab

@@ -1,0 +1,45 @@
+// Counter-based random streams: a draw depends on the seed and on the identity of the work, never
+// on the thread that does it or on what ran before.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "gpclab/base/matrix.hpp"
+
+namespace gpclab {
+
+using PhiloxBlock = std::array<std::uint32_t, 4>;
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011): 128 random bits for a counter and a key.
+PhiloxBlock philox(PhiloxBlock counter, std::uint64_t key);
+
+class RandomStream {
+ public:
+  explicit RandomStream(std::uint64_t seed = 0) : key_(seed) {}
+
+  /// An independent stream for one piece of work. Draws from this stream do not affect it.
+  [[nodiscard]] RandomStream fork(std::uint64_t index) const;
+  [[nodiscard]] RandomStream fork(std::string_view label) const;
+
+  std::uint64_t bits();
+  /// Uniform on the open interval (0, 1).
+  double uniform();
+  double normal();
+  /// Uniform on 0, ..., count - 1.
+  Index below(Index count);
+
+  /// Independent standard normal entries.
+  Matrix normals(Index rows, Index columns);
+  /// 0, ..., count - 1 in random order.
+  std::vector<Index> permutation(Index count);
+
+ private:
+  std::uint64_t key_;
+  std::uint64_t drawn_ = 0;
+  std::uint64_t spare_ = 0;  // the second half of the last block
+};
+
+}  // namespace gpclab

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "gpclab/data/inputs.hpp"
+
+namespace gpclab {
+
+/// What is to be predicted: class labels, or real values.
+struct Targets {
+  /// One row for each case. For labels, one column of positions in `classes`.
+  Matrix values{};
+  /// Sorted, as numbers if all are numbers; the last of two is the positive class. Empty for real
+  /// values.
+  std::vector<std::string> classes{};
+
+  [[nodiscard]] Index size() const { return values.rows(); }
+  [[nodiscard]] Index class_count() const { return std::ssize(classes); }
+  [[nodiscard]] Index label(Index row) const { return static_cast<Index>(values(row, 0)); }
+  /// The number of cases in each class.
+  [[nodiscard]] Vector counts() const;
+};
+
+struct Dataset {
+  Inputs inputs{};
+  Targets targets{};
+  /// The column that the targets came from.
+  std::string target_name{};
+
+  [[nodiscard]] Index size() const { return inputs.size(); }
+  [[nodiscard]] Dataset select(std::span<const Index> rows) const;
+};
+
+struct ReadOptions {
+  /// A column's name, or its position from 1. By default the last.
+  std::string target{};
+  /// The labels, for a file that may lack some. By default those that it has.
+  std::vector<std::string> classes{};
+};
+
+/// Reads a CSV file with a header row, gzipped or not. A column is numeric or text throughout.
+/// Throws an InputError that names the place of anything missing, malformed or ambiguous.
+Dataset read_dataset(const std::filesystem::path& file, const ReadOptions& options = {});
+
+/// Reads test cases for `train`: columns are matched by name, and labels must be among its classes.
+Dataset read_test_set(const std::filesystem::path& file, const Dataset& train);
+
+/// Shifts and scales each feature to mean 0 and variance 1 on the inputs that it was made from.
+class Standardizer {
+ public:
+  explicit Standardizer(const Inputs& train);
+  [[nodiscard]] Inputs operator()(const Inputs& inputs) const;
+
+ private:
+  Eigen::RowVectorXd mean_;
+  Eigen::RowVectorXd scale_;
+};
+
+struct ColumnMoments {
+  Eigen::RowVectorXd mean;
+  /// With divisor n. Exactly 0 for a constant column.
+  Eigen::RowVectorXd sd;
+};
+
+ColumnMoments column_moments(const MatrixView& features);
+
+}  // namespace gpclab

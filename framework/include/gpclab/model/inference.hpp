@@ -1,0 +1,62 @@
+#pragma once
+
+#include "gpclab/base/context.hpp"
+#include "gpclab/model/likelihood.hpp"
+#include "gpclab/model/posterior.hpp"
+#include "gpclab/model/prior.hpp"
+#include "gpclab/model/summary.hpp"
+
+namespace gpclab {
+
+/// A model at fixed hyperparameters, its data, and what is wanted of it.
+struct Problem {
+  /// One for each latent function, or one that all of them share.
+  std::span<const Prior> priors;
+  const Likelihood& likelihood;
+  const Inputs& inputs;
+  Observations observations;
+
+  bool wants_gradient = false;
+  /// False while tuning, when a method may leave out what only predictions need.
+  bool wants_predictions = true;
+  /// What this method's posterior saved for the same data at other hyperparameters, or null.
+  const NamedArrays* warm_start = nullptr;
+
+  [[nodiscard]] Index size() const { return inputs.size(); }
+  [[nodiscard]] const Prior& prior(Index latent = 0) const {
+    return priors[priors.size() == 1 ? 0 : latent];
+  }
+};
+
+/// The derivatives of the log evidence.
+struct EvidenceAdjoint {
+  /// One for each of the problem's priors.
+  std::vector<PriorAdjoint> priors{};
+  /// Shaped like the likelihood's parameters.
+  std::vector<Vector> likelihood{};
+};
+
+struct Solution {
+  std::shared_ptr<const Posterior> posterior{};
+  Summary summary{};
+  /// If it was wanted, and the method has one.
+  std::optional<EvidenceAdjoint> adjoint{};
+};
+
+class Inference : public Component {
+ public:
+  static constexpr const char* kKind = "inference";
+
+  /// Why this method cannot work with the likelihood, if it cannot. Asked before any work starts;
+  /// `infer` is called only on likelihoods that pass.
+  [[nodiscard]] virtual std::optional<std::string> objection(
+      const Likelihood& likelihood) const = 0;
+
+  /// Whether solutions can have an adjoint. If not, tuning searches without derivatives.
+  [[nodiscard]] virtual bool has_gradient() const { return false; }
+
+  /// Running out of iterations is a status and a warning. NumericalError is for having no answer.
+  [[nodiscard]] virtual Solution infer(const Problem& problem, const Context& context) const = 0;
+};
+
+}  // namespace gpclab

@@ -1,0 +1,96 @@
+// p(y | f). What a likelihood can do beyond its density is stated by the classes that it derives
+// from, which are named for the mathematics; an inference method asks with dynamic_cast.
+#pragma once
+
+#include "gpclab/model/parametric.hpp"
+#include "gpclab/model/prediction.hpp"
+#include "gpclab/numerics/quadrature.hpp"
+#include "gpclab/numerics/special.hpp"
+
+namespace gpclab {
+
+/// One target, with the likelihood's hyperparameters.
+struct Observation {
+  const Targets& targets;
+  Index row;
+  Parameters parameters;
+
+  /// +1 for the second of two classes and -1 for the first.
+  [[nodiscard]] double sign() const { return 2 * value() - 1; }
+  [[nodiscard]] double value(Index column = 0) const { return targets.values(row, column); }
+};
+
+struct Observations {
+  const Targets& targets;
+  Parameters parameters;
+
+  [[nodiscard]] Index size() const { return targets.size(); }
+  [[nodiscard]] Observation operator[](Index row) const { return {targets, row, parameters}; }
+};
+
+class Likelihood : public Parametric {
+ public:
+  static constexpr const char* kKind = "likelihood";
+  using Parametric::Parametric;
+
+  /// C, the number of latent functions.
+  [[nodiscard]] virtual Index latent_count(const Targets& targets) const = 0;
+
+  /// Whether log p(y | f) is concave in f.
+  [[nodiscard]] virtual bool log_concave() const { return false; }
+
+  /// log p(y_i | f_i) for each row of the n x C latent values.
+  [[nodiscard]] virtual Vector log_densities(const Observations& y, const MatrixView& f) const = 0;
+
+  /// The targets' distribution where the latent values are Gaussian, with means n x C and
+  /// covariances n x C². It leaves the prediction's latent moments empty.
+  [[nodiscard]] virtual Prediction predict_gaussian(Parameters parameters, const MatrixView& mean,
+                                                    const MatrixView& covariance) const = 0;
+
+  /// predict_gaussian, averaged over a mixture, with the latent moments.
+  [[nodiscard]] Prediction predict(Parameters parameters, const LatentMarginals& latent) const;
+};
+
+/// A likelihood with one latent value for each case. Only the density has no default.
+class ScalarLikelihood : public Likelihood {
+ public:
+  using Likelihood::Likelihood;
+
+  [[nodiscard]] virtual double log_density(const Observation& y, double f) const = 0;
+
+  /// ∫ p(y | f) N(f; base) df and its derivatives. By default, by adaptive quadrature.
+  [[nodiscard]] virtual Tilted tilted(const Observation& y, const Gaussian& base) const;
+
+  /// Adds the gradient of the tilted log normaliser in the hyperparameters. By default, by
+  /// differences.
+  virtual void backpropagate_tilted(const Observation& y, const Gaussian& base,
+                                    Gradients gradients) const;
+
+  [[nodiscard]] Index latent_count(const Targets& /*targets*/) const final { return 1; }
+  [[nodiscard]] Vector log_densities(const Observations& y, const MatrixView& f) const override;
+
+  /// The defaults below are for two classes; a likelihood of other targets overrides both.
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override;
+  [[nodiscard]] Prediction predict_gaussian(Parameters parameters, const MatrixView& mean,
+                                            const MatrixView& covariance) const override;
+};
+
+/// A scalar likelihood with three derivatives in f.
+class SmoothLikelihood : public ScalarLikelihood {
+ public:
+  using ScalarLikelihood::ScalarLikelihood;
+
+  /// Of log p(y | f).
+  [[nodiscard]] virtual Derivatives derivatives(const Observation& y, double f) const = 0;
+
+  /// Given an objective's derivatives with respect to the value and the first two derivatives,
+  /// adds its gradient in the hyperparameters. By default, by differences.
+  virtual void backpropagate_derivatives(const Observation& y, double f, const Derivatives& adjoint,
+                                         Gradients gradients) const;
+
+  [[nodiscard]] double log_density(const Observation& y, double f) const override {
+    return derivatives(y, f).value;
+  }
+};
+
+}  // namespace gpclab

@@ -1,0 +1,63 @@
+// Kernels, means and likelihoods hold no values of their hyperparameters: every call brings them.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "gpclab/data/dataset.hpp"
+#include "gpclab/registry/registry.hpp"
+
+namespace gpclab {
+
+/// The values of a component's hyperparameters, in the order of its hyperparameters(). A scalar is
+/// a vector of one entry.
+using Parameters = std::span<const Vector>;
+
+/// Derivatives of an objective with respect to the coordinates (see Domain), shaped like
+/// Parameters.
+using Gradients = std::span<Vector>;
+
+std::vector<Vector> zeros_like(Parameters parameters);
+
+/// The size that the data suggest for a hyperparameter: its default start, and its shape.
+struct TypicalValue {
+  Vector value;
+  bool is_list = false;
+  /// Default bounds lie this far from the value's coordinate, on either side.
+  double reach = 12;
+
+  static TypicalValue scalar(double value) { return {Vector::Constant(1, value)}; }
+};
+
+class Parametric : public Component {
+ public:
+  Parametric() = default;
+  explicit Parametric(std::vector<Hyperparameter> hyperparameters)
+      : hyperparameters_(std::move(hyperparameters)) {}
+
+  [[nodiscard]] const std::vector<Hyperparameter>& hyperparameters() const {
+    return hyperparameters_;
+  }
+
+  /// One for each hyperparameter. By default the value that was given, or else coordinate 0.
+  [[nodiscard]] virtual std::vector<TypicalValue> typical_values(const Dataset& train) const;
+
+  /// Why this component cannot be used on such data, if it cannot. Asked before any work starts.
+  [[nodiscard]] virtual std::optional<std::string> objection(const Dataset& train) const;
+
+ protected:
+  /// Adds the gradient of `objective` by central differences, to about ten digits. It stands in
+  /// for derivatives that a component does not supply, at two evaluations for each value.
+  void add_numerical_gradient(const std::function<double(Parameters)>& objective,
+                              Parameters parameters, Gradients gradients) const;
+
+ private:
+  std::vector<Hyperparameter> hyperparameters_;
+};
+
+/// Appends the hyperparameters of `part`, with "prefix." before each path.
+void append_hyperparameters(std::vector<Hyperparameter>& all, const std::string& prefix,
+                            const Parametric& part);
+
+}  // namespace gpclab

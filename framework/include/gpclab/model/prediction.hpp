@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "gpclab/base/matrix.hpp"
+
+namespace gpclab {
+
+/// The distribution of the C latent values at each of n inputs: a mixture of Gaussians that differ
+/// in their means. An approximation has one component, and a sampler one for each draw.
+struct LatentMarginals {
+  /// n x C for each component.
+  std::vector<Matrix> means{};
+  /// Of the components; they sum to 1.
+  Vector weights = Vector::Ones(1);
+  /// n x C²: row i is the C x C covariance at input i, within any one component.
+  Matrix covariance{};
+
+  /// The mixture's mean and variance, n x C.
+  [[nodiscard]] Matrix mean() const;
+  [[nodiscard]] Matrix variance() const;
+};
+
+/// What a model says about n inputs, one row each. A part that does not apply is empty.
+struct Prediction {
+  /// A column for each class. Logarithms keep the far tails, which the log loss needs.
+  Matrix log_probabilities{};
+  /// A column for each real target.
+  Matrix mean{};
+  Matrix variance{};
+  /// A column for each latent function.
+  Matrix latent_mean{};
+  Matrix latent_variance{};
+
+  [[nodiscard]] Matrix probabilities() const;
+  /// The most probable class; of equals, the first.
+  [[nodiscard]] Index label(Index row) const;
+};
+
+/// The rows of all the parts, in order.
+Prediction concatenate(const std::vector<Prediction>& parts);
+
+}  // namespace gpclab

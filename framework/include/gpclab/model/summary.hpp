@@ -1,0 +1,48 @@
+// How a fit ended, and what it found.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpclab/base/matrix.hpp"
+
+namespace gpclab {
+
+enum class Status { converged, not_converged, failed, skipped };
+
+/// log p(y | X), or what a method offers in its place.
+struct Evidence {
+  enum class Kind { exact, approximation, lower_bound, estimate };
+
+  double value = 0;
+  Kind kind = Kind::approximation;
+  /// Of an estimate.
+  std::optional<double> std_error{};
+};
+
+/// A hyperparameter's value or gradient.
+struct NamedValue {
+  std::string path;
+  Vector value;
+  bool is_list = false;
+};
+
+struct Summary {
+  Status status = Status::converged;
+  std::optional<Evidence> log_evidence{};
+  Index iterations = 0;
+  /// Figures particular to the method, such as its last residual.
+  std::map<std::string, double> diagnostics{};
+
+  // An estimator fills in the rest; an inference method leaves it.
+
+  std::vector<NamedValue> hyperparameters{};
+  /// Of the log evidence, in the hyperparameters' coordinates; empty if it was not computed.
+  std::vector<NamedValue> gradient{};
+  /// Why tuning stopped; empty if there was none.
+  std::string tuning{};
+};
+
+}  // namespace gpclab

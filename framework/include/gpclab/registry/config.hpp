@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpclab/base/error.hpp"
+
+namespace gpclab {
+
+/// An immutable tree of settings, cheap to copy, in which every node knows where it was written.
+/// Asking a node for the wrong type throws an InputError that points at it.
+class Config {
+ public:
+  struct Entry;
+
+  /// The empty value.
+  explicit Config(Location where = {});
+
+  /// Reads one YAML document. `source` names it in messages.
+  static Config parse(std::string_view yaml, const std::string& source = "");
+  static Config load(const std::filesystem::path& file);
+
+  /// A scalar as written without quotes: it may be a number or a flag.
+  static Config plain(std::string text, Location where = {});
+  /// A scalar that is text, whatever it looks like.
+  static Config quoted(std::string text, Location where = {});
+  static Config of(double number, Location where = {});
+  static Config list(std::vector<Config> items, Location where = {});
+  static Config map(std::vector<Entry> entries, Location where = {});
+
+  [[nodiscard]] bool is_null() const;
+  [[nodiscard]] bool is_scalar() const;
+  [[nodiscard]] bool is_number() const;
+  [[nodiscard]] bool is_list() const;
+  [[nodiscard]] bool is_map() const;
+  [[nodiscard]] const Location& location() const;
+
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] std::int64_t integer() const;
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] const std::vector<Config>& items() const;
+  [[nodiscard]] const std::vector<Entry>& entries() const;
+
+  /// The value of a key in a map, or null.
+  [[nodiscard]] const Config* find(std::string_view key) const;
+  [[nodiscard]] const Config& at(std::string_view key) const;
+
+  /// This map with one key set.
+  [[nodiscard]] Config with(const std::string& key, const Config& value) const;
+  /// This tree with every node placed at `where`.
+  [[nodiscard]] Config located_at(const Location& where) const;
+
+  /// On one line, in the order written. It is valid YAML too.
+  [[nodiscard]] std::string json() const;
+
+  /// Throws "expected <expected>, found <this node>".
+  [[noreturn]] void reject(std::string_view expected) const;
+
+ private:
+  struct Node;
+  explicit Config(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+  std::shared_ptr<const Node> node_;
+};
+
+struct Config::Entry {
+  std::string key;
+  Config value;
+  /// Of the key.
+  Location where{};
+};
+
+}  // namespace gpclab

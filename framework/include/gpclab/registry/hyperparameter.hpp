@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "gpclab/base/error.hpp"
+#include "gpclab/base/matrix.hpp"
+
+namespace gpclab {
+
+/// Tuning and gradients work on a hyperparameter's *coordinate*: the logarithm of a positive one,
+/// and a real one as it is.
+enum class Domain { positive, real };
+
+double to_coordinate(Domain domain, double value);
+double from_coordinate(Domain domain, double coordinate);
+
+/// A log density over a coordinate, up to a constant, and its derivative.
+struct LogPrior {
+  double value = 0;
+  double slope = 0;
+};
+
+/// What the user said about one hyperparameter: a scalar, or a list of values that share settings.
+struct Hyperparameter {
+  /// Such as "variance" or, seen from further out, "kernel.terms[0].variance".
+  std::string path;
+  Domain domain = Domain::positive;
+  /// Where tuning starts. If empty, the start is taken from the data.
+  Vector value{};
+  bool is_list = false;
+  bool fixed = false;
+  std::optional<std::pair<double, double>> bounds{};
+  std::function<LogPrior(double coordinate)> prior{};
+  Location where{};
+};
+
+}  // namespace gpclab

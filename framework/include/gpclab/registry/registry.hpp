@@ -1,0 +1,131 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "gpclab/registry/schema.hpp"
+
+namespace gpclab {
+
+/// The base of all that a registry makes. Components are immutable, so threads may share them.
+/// Each interface names its kind in a constant `kKind`.
+class Component {
+ public:
+  virtual ~Component() = default;
+};
+
+class Options;
+
+/// A loaded plugin library.
+struct Library {
+  std::filesystem::path file;
+  /// Of its bytes. Stored results name it, so rebuilding a plugin redoes just the work that used
+  /// it.
+  std::string hash;
+};
+
+/// Components by kind and name. It must outlive the components that it makes.
+class Registry {
+ public:
+  using Factory = std::function<std::shared_ptr<const Component>(const Options&)>;
+
+  struct Entry {
+    std::string kind;
+    Schema schema;
+    Factory factory;
+    /// Null for a component that the program registered itself.
+    std::shared_ptr<const Library> library{};
+  };
+
+  /// Registers a class that is built from its Options, or from nothing.
+  template <class Implementation>
+  void add(Schema schema) {
+    add({Implementation::kKind, std::move(schema), [](const Options& options) {
+           if constexpr (std::is_constructible_v<Implementation, const Options&>) {
+             return std::make_shared<const Implementation>(options);
+           } else {
+             return std::make_shared<const Implementation>();
+           }
+         }});
+  }
+  void add(Entry entry);
+
+  /// Loads the built-in plugins, then those in the folders of GPCLAB_PLUGIN_PATH.
+  void load_default_plugins();
+  /// Loads one plugin library, or every one in a folder. A library loads once, and stays loaded.
+  void load_plugins(const std::filesystem::path& path);
+
+  /// Builds a component from `{type: name, option: value, ...}`, or from just its name.
+  template <class Interface>
+  [[nodiscard]] std::shared_ptr<const Interface> make(const Config& config) const {
+    return std::dynamic_pointer_cast<const Interface>(make(Interface::kKind, config));
+  }
+  [[nodiscard]] std::shared_ptr<const Component> make(const std::string& kind,
+                                                      const Config& config) const;
+
+  /// Checks a map against a schema, nested components included, and returns it with every default
+  /// filled in and its keys in the schema's order.
+  [[nodiscard]] Config resolve(const Schema& schema, const Config& config) const;
+  /// The same for the value of one option.
+  [[nodiscard]] Config resolve(const Option& option, const Config& value) const;
+
+  /// The entries of a resolved component and of all that are nested in it.
+  [[nodiscard]] std::vector<const Entry*> entries_used(const std::string& kind,
+                                                       const Config& resolved) const;
+
+  /// Sorted by kind, then name.
+  [[nodiscard]] std::vector<const Entry*> entries() const;
+  [[nodiscard]] std::vector<std::string> names(const std::string& kind) const;
+
+ private:
+  [[nodiscard]] const Entry& entry(const std::string& kind, const Config& name) const;
+  [[nodiscard]] Config resolve_typed(const Option& option, const Config& value) const;
+  void collect(const Schema& schema, const Config& resolved, std::vector<const Entry*>& used) const;
+  void load_library(const std::filesystem::path& file);
+
+  std::map<std::pair<std::string, std::string>, Entry> entries_;
+  std::vector<std::shared_ptr<const Library>> libraries_;
+};
+
+/// A component's checked options, with defaults filled in. Valid only during its construction.
+class Options {
+ public:
+  Options(const Registry& registry, const Schema& schema, Config resolved)
+      : registry_(registry), schema_(schema), resolved_(std::move(resolved)) {}
+
+  [[nodiscard]] bool has(std::string_view name) const { return resolved_.find(name) != nullptr; }
+  /// For instance `options["tolerance"].number()`.
+  [[nodiscard]] const Config& operator[](std::string_view name) const { return resolved_.at(name); }
+  [[nodiscard]] const Location& location() const { return resolved_.location(); }
+  [[nodiscard]] const Registry& registry() const { return registry_; }
+
+  /// All of the schema's hyperparameters, in its order.
+  [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const;
+
+  template <class Interface>
+  [[nodiscard]] std::shared_ptr<const Interface> component(std::string_view name) const {
+    return registry_.make<Interface>(resolved_.at(name));
+  }
+
+  template <class Interface>
+  [[nodiscard]] std::vector<std::shared_ptr<const Interface>> components(
+      std::string_view name) const {
+    std::vector<std::shared_ptr<const Interface>> made;
+    for (const Config& item : resolved_.at(name).items()) {
+      made.push_back(registry_.make<Interface>(item));
+    }
+    return made;
+  }
+
+ private:
+  const Registry& registry_;
+  const Schema& schema_;
+  Config resolved_;
+};
+
+}  // namespace gpclab

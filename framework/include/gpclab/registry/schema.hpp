@@ -1,0 +1,92 @@
+// What a component accepts. One schema drives validation, defaults and `gpclab plugin describe`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpclab/registry/config.hpp"
+#include "gpclab/registry/hyperparameter.hpp"
+
+namespace gpclab {
+
+struct Option;
+
+struct Schema {
+  std::string name;
+  std::string description;
+  std::string citation{};
+  std::vector<Option> options{};
+};
+
+/// One key of a schema, built like `Option::number("tolerance",
+/// "...").above(0).by_default("1e-4")`. An option with no default that is not required may be left
+/// out.
+struct Option {
+  enum class Type {
+    number,
+    integer,
+    flag,
+    text,
+    choice,
+    hyperparameter,
+    component,
+    components,
+    variant,
+    any,
+  };
+
+  static Option number(std::string name, std::string description);
+  static Option integer(std::string name, std::string description);
+  static Option flag(std::string name, std::string description);
+  static Option text(std::string name, std::string description);
+  static Option choice(std::string name, std::string description, std::vector<std::string> choices);
+  /// A number, or {value, fixed, bounds, prior}.
+  static Option hyperparameter(std::string name, std::string description,
+                               Domain domain = Domain::positive);
+  /// One of several groups of options, written like a component. The first is the default type.
+  static Option variant(std::string name, std::string description, std::vector<Schema> variants);
+  /// Any tree; its reader checks it.
+  static Option any(std::string name, std::string description);
+
+  /// Another component, such as a Kernel.
+  template <class Interface>
+  static Option component(std::string name, std::string description) {
+    return {std::move(name), std::move(description), Type::component, Interface::kKind};
+  }
+  /// A list of one or more components.
+  template <class Interface>
+  static Option components(std::string name, std::string description) {
+    return {std::move(name), std::move(description), Type::components, Interface::kKind};
+  }
+
+  /// The default, as a user would write it in YAML.
+  Option by_default(std::string_view yaml) &&;
+  Option required() &&;
+  Option at_least(double limit) &&;
+  Option above(double limit) &&;
+  Option at_most(double limit) &&;
+  Option below(double limit) &&;
+
+  /// What a valid value is, such as "a number above 0".
+  [[nodiscard]] std::string expectation() const;
+
+  struct Limit {
+    double value;
+    bool inclusive;
+  };
+
+  std::string name;
+  std::string description;
+  Type type;
+  std::string kind{};
+  std::optional<Config> fallback{};
+  bool is_required = false;
+  std::optional<Limit> lower{};
+  std::optional<Limit> upper{};
+  std::vector<std::string> choices{};
+  std::vector<Schema> variants{};
+  Domain domain = Domain::positive;
+};
+
+}  // namespace gpclab

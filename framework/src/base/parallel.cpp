@@ -1,0 +1,64 @@
+#include "gpclab/base/parallel.hpp"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <vector>
+
+namespace gpclab {
+
+void parallel_for(Index count, const std::function<void(Index)>& job) {
+  if (count <= 1 || tbb::this_task_arena::max_concurrency() == 1) {
+    for (Index index = 0; index < count; ++index) {
+      job(index);
+    }
+    return;
+  }
+  // Jobs start in order, so a loop that lists its longest first ends balanced. No exception
+  // reaches TBB, which would cancel other loops and let them return with their work undone.
+  std::atomic<Index> next = 0;
+  std::atomic<bool> failed = false;
+  std::vector<std::exception_ptr> errors(count);
+  const auto run_next = [&](Index /*ticket*/) {
+    if (failed) {
+      return;
+    }
+    const Index index = next++;
+    try {
+      job(index);
+    } catch (...) {
+      errors[index] = std::current_exception();
+      failed = true;
+    }
+  };
+  tbb::this_task_arena::isolate([&] {
+    tbb::task_group_context group(tbb::task_group_context::isolated);
+    tbb::parallel_for(Index{0}, count, run_next, tbb::simple_partitioner(), group);
+  });
+  for (const auto& error : errors) {
+    if (error) {
+      std::rethrow_exception(error);
+    }
+  }
+}
+
+void parallel_blocks(Index size, Index block, const std::function<void(Index, Index)>& job) {
+  parallel_for(block_count(size, block), [&](Index index) {
+    const Index begin = index * block;
+    job(begin, std::min(block, size - begin));
+  });
+}
+
+void with_threads(int threads, const std::function<void()>& work) {
+  const int count = threads > 0 ? threads : tbb::info::default_concurrency();
+  // The control lifts TBB's cap of one thread a core; the arena then asks for exactly `count`.
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, count);
+  tbb::task_arena(count).execute(work);
+}
+
+}  // namespace gpclab

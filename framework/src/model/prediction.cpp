@@ -1,0 +1,57 @@
+#include "gpclab/numerics/special.hpp"
+#include "model/prediction_fields.hpp"
+
+namespace gpclab {
+
+Matrix LatentMarginals::mean() const {
+  Matrix total = weights[0] * means[0];
+  for (Index k = 1; k < weights.size(); ++k) {
+    total += weights[k] * means[k];
+  }
+  return total;
+}
+
+Matrix LatentMarginals::variance() const {
+  const Matrix centre = mean();
+  const Index latents = centre.cols();
+  Matrix total(centre.rows(), latents);
+  for (Index c = 0; c < latents; ++c) {
+    total.col(c) = covariance.col(c * latents + c);
+  }
+  for (Index k = 0; k < weights.size(); ++k) {
+    total += weights[k] * (means[k] - centre).cwiseAbs2();
+  }
+  return total;
+}
+
+Matrix Prediction::probabilities() const {
+  Matrix values = log_probabilities;
+  vectorized::exp(entries(values));
+  return values;
+}
+
+Index Prediction::label(Index row) const {
+  Index best = 0;
+  log_probabilities.row(row).maxCoeff(&best);
+  return best;
+}
+
+Prediction concatenate(const std::vector<Prediction>& parts) {
+  Prediction whole;
+  for (const PredictionField& field : kPredictionFields) {
+    Index rows = 0;
+    for (const Prediction& part : parts) {
+      rows += (part.*field.member).rows();
+    }
+    Matrix& joined = whole.*field.member;
+    joined.resize(rows, parts.empty() ? 0 : (parts.front().*field.member).cols());
+    Index row = 0;
+    for (const Prediction& part : parts) {
+      joined.middleRows(row, (part.*field.member).rows()) = part.*field.member;
+      row += (part.*field.member).rows();
+    }
+  }
+  return whole;
+}
+
+}  // namespace gpclab

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+
+#include "gpclab/model/prediction.hpp"
+
+namespace gpclab {
+
+struct PredictionField {
+  const char* name;
+  Matrix Prediction::*member;
+};
+
+/// Every part of a Prediction, under the name that stored results give it.
+inline constexpr std::array kPredictionFields{
+    PredictionField{"log_probabilities", &Prediction::log_probabilities},
+    PredictionField{"mean", &Prediction::mean}, PredictionField{"variance", &Prediction::variance},
+    PredictionField{"latent_mean", &Prediction::latent_mean},
+    PredictionField{"latent_variance", &Prediction::latent_variance}};
+
+}  // namespace gpclab

@@ -1,0 +1,141 @@
+#include "gpclab/model/prior.hpp"
+
+#include "gpclab/base/parallel.hpp"
+
+namespace gpclab {
+namespace {
+
+constexpr Index kTile = 192;         // a kernel's few temporaries of this order stay in the cache
+constexpr Index kDiagonalTile = 16;  // variances are read off small blocks on the diagonal
+
+struct Tile {
+  Index row, column, rows, columns;
+
+  [[nodiscard]] auto of(auto& matrix) const { return matrix.block(row, column, rows, columns); }
+};
+
+enum class Cover { all, lower_triangle, diagonal };
+
+std::vector<Tile> tiles(Index rows, Index columns, Cover cover) {
+  const Index size = cover == Cover::diagonal ? kDiagonalTile : kTile;
+  std::vector<Tile> all;
+  for (Index column = 0; column < columns; column += size) {
+    const Index end = cover == Cover::diagonal ? column + 1 : rows;
+    for (Index row = cover == Cover::all ? 0 : column; row < end; row += size) {
+      all.push_back({row, column, std::min(size, rows - row), std::min(size, columns - column)});
+    }
+  }
+  return all;
+}
+
+/// Calls job(index, tile, its row inputs, its column inputs) for each tile, in parallel.
+void for_each_tile(const std::vector<Tile>& all, const Inputs& rows, const Inputs& columns,
+                   const auto& job) {
+  parallel_for(std::ssize(all), [&](Index index) {
+    const Tile& tile = all[index];
+    job(index, tile, rows.slice(tile.row, tile.rows), columns.slice(tile.column, tile.columns));
+  });
+}
+
+void require_finite(const MatrixView& values, const char* what) {
+  if (!std::isfinite(values.sum())) {
+    throw NumericalError(std::string("the ") + what +
+                         " is not finite; check the scale of the features and hyperparameters");
+  }
+}
+
+}  // namespace
+
+Prior::Prior(std::shared_ptr<const Mean> mean, std::shared_ptr<const Kernel> kernel,
+             Parameters values)
+    : mean_(std::move(mean)), kernel_(std::move(kernel)) {
+  if (values.size() != mean_->hyperparameters().size() + kernel_->hyperparameters().size()) {
+    throw std::invalid_argument("a prior needs a value for each of its hyperparameters");
+  }
+  const auto split = values.begin() + std::ssize(mean_->hyperparameters());
+  mean_values_.assign(values.begin(), split);
+  kernel_values_.assign(split, values.end());
+}
+
+Matrix Prior::block(const Inputs& rows, const Inputs& columns) const {
+  Matrix values = kernel_->evaluate({kernel_values_, rows, columns});
+  if (values.rows() != rows.size() || values.cols() != columns.size()) {
+    throw std::logic_error("the kernel returned a block of the wrong shape");
+  }
+  require_finite(values, "kernel");
+  return values;
+}
+
+Vector Prior::mean(const Inputs& inputs) const {
+  Vector values = mean_->evaluate(mean_values_, inputs);
+  require_finite(values, "prior mean");
+  return values;
+}
+
+Vector Prior::variance(const Inputs& inputs) const {
+  Vector values(inputs.size());
+  for_each_tile(tiles(inputs.size(), inputs.size(), Cover::diagonal), inputs, inputs,
+                [&](Index, const Tile& tile, const Inputs& x, const Inputs& z) {
+                  values.segment(tile.row, tile.rows) = block(x, z).diagonal();
+                });
+  return values;
+}
+
+Symmetric Prior::gram(const Inputs& inputs) const {
+  Symmetric values{allocate(inputs.size(), inputs.size())};
+  for_each_tile(tiles(inputs.size(), inputs.size(), Cover::lower_triangle), inputs, inputs,
+                [&](Index, const Tile& tile, const Inputs& x, const Inputs& z) {
+                  tile.of(values.lower) = block(x, z);
+                });
+  return values;
+}
+
+Matrix Prior::cross(const Inputs& rows, const Inputs& columns) const {
+  Matrix values = allocate(rows.size(), columns.size());
+  for_each_tile(tiles(rows.size(), columns.size(), Cover::all), rows, columns,
+                [&](Index, const Tile& tile, const Inputs& x, const Inputs& z) {
+                  tile.of(values) = block(x, z);
+                });
+  return values;
+}
+
+void Prior::backpropagate(const Inputs& train, const PriorAdjoint& adjoint,
+                          Gradients gradients) const {
+  // Each tile has its own sum, and the sums are added in order, whichever thread made them.
+  const auto add = [&](const Inputs& rows, const Inputs& columns, Cover cover, const auto& part) {
+    const auto all = tiles(rows.size(), columns.size(), cover);
+    std::vector sums(all.size(), zeros_like(kernel_values_));
+    for_each_tile(all, rows, columns,
+                  [&](Index index, const Tile& tile, const Inputs& x, const Inputs& z) {
+                    kernel_->backpropagate({kernel_values_, x, z}, part(tile), sums[index]);
+                  });
+    for (const auto& sum : sums) {
+      for (std::size_t k = 0; k < sum.size(); ++k) {
+        gradients[mean_values_.size() + k] += sum[k];
+      }
+    }
+  };
+
+  if (adjoint.mean.size() > 0) {
+    mean_->backpropagate(mean_values_, train, adjoint.mean, gradients.first(mean_values_.size()));
+  }
+  if (adjoint.variance.size() > 0) {
+    add(train, train, Cover::diagonal, [&](const Tile& tile) -> Matrix {
+      return adjoint.variance.segment(tile.row, tile.rows).asDiagonal();
+    });
+  }
+  for (const PriorAdjoint::Gram& gram : adjoint.grams) {
+    add(gram.inputs, gram.inputs, Cover::lower_triangle, [&](const Tile& tile) -> Matrix {
+      if (tile.row == tile.column) {
+        return tile.of(gram.adjoint.lower).selfadjointView<Eigen::Lower>();
+      }
+      return 2 * tile.of(gram.adjoint.lower);  // it stands for its mirror image too
+    });
+  }
+  for (const PriorAdjoint::Cross& cross : adjoint.crosses) {
+    add(cross.rows, cross.columns, Cover::all,
+        [&](const Tile& tile) { return tile.of(cross.adjoint); });
+  }
+}
+
+}  // namespace gpclab

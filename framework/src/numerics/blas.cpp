@@ -1,0 +1,140 @@
+#include "numerics/blas.hpp"
+
+#include <cblas.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#ifdef __SSE2__
+#include <pmmintrin.h>
+#endif
+
+// LAPACK's Fortran entry points; the trailing arguments are the lengths of the character ones.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void dpotrf_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* info,
+             std::size_t);
+void dlauum_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* info,
+             std::size_t);
+void dtrtri_(const char* uplo, const char* diag, const blasint* n, double* a, const blasint* lda,
+             blasint* info, std::size_t, std::size_t);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace gpclab::blas {
+namespace {
+
+// Called from several threads, the serial flavour gives wrong products and the OpenMP flavour
+// varying ones. The pthread flavour is right, once it is kept from starting threads of its own.
+void check_and_pin() {
+  [[maybe_unused]] static const bool pinned = [] {
+    if (openblas_get_parallel() != OPENBLAS_THREAD) {
+      throw std::runtime_error(
+          "the OpenBLAS in use is not the pthread flavour, the only one that is safe here; install "
+          "libopenblas0-pthread (found: " +
+          std::string(openblas_get_config()) + ")");
+    }
+    openblas_set_num_threads(1);
+    return true;
+  }();
+}
+
+/// The state that a BLAS call needs. Subnormal numbers are flushed to zero meanwhile: short length
+/// scales fill a factorisation with them, and each costs the processor a hundred cycles or more.
+class Call {
+ public:
+  Call() {
+    check_and_pin();
+#ifdef __SSE2__
+    _mm_setcsr(control_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+#endif
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+#ifdef __SSE2__
+  ~Call() { _mm_setcsr(control_); }
+
+ private:
+  unsigned control_ = _mm_getcsr();
+#endif
+};
+
+blasint size(Index count) { return static_cast<blasint>(count); }
+
+blasint stride(const auto& matrix) { return size(std::max<Index>(matrix.outerStride(), 1)); }
+
+CBLAS_TRANSPOSE flag(Use use) { return use == Use::plain ? CblasNoTrans : CblasTrans; }
+
+CBLAS_SIDE flag(Side side) { return side == Side::left ? CblasLeft : CblasRight; }
+
+blasint inner_size(const MatrixView& a, Use use) {
+  return size(use == Use::plain ? a.cols() : a.rows());
+}
+
+}  // namespace
+
+std::string description() {
+  check_and_pin();
+  return openblas_get_config();
+}
+
+void gemm(double alpha, const MatrixView& a, Use use_a, const MatrixView& b, Use use_b, double beta,
+          MatrixSpan c) {
+  const Call call;
+  cblas_dgemm(CblasColMajor, flag(use_a), flag(use_b), size(c.rows()), size(c.cols()),
+              inner_size(a, use_a), alpha, a.data(), stride(a), b.data(), stride(b), beta, c.data(),
+              stride(c));
+}
+
+void syrk(double alpha, const MatrixView& a, Use use, MatrixSpan c) {
+  const Call call;
+  cblas_dsyrk(CblasColMajor, CblasLower, flag(use), size(c.rows()), inner_size(a, use), alpha,
+              a.data(), stride(a), 1, c.data(), stride(c));
+}
+
+void trmm(Side side, const MatrixView& lower, Use use, MatrixSpan b) {
+  const Call call;
+  cblas_dtrmm(CblasColMajor, flag(side), CblasLower, flag(use), CblasNonUnit, size(b.rows()),
+              size(b.cols()), 1, lower.data(), stride(lower), b.data(), stride(b));
+}
+
+void trsm(Side side, const MatrixView& lower, Use use, MatrixSpan b) {
+  const Call call;
+  if (side == Side::left && b.cols() == 1) {
+    cblas_dtrsv(CblasColMajor, CblasLower, flag(use), CblasNonUnit, size(b.rows()), lower.data(),
+                stride(lower), b.data(), 1);
+  } else {
+    cblas_dtrsm(CblasColMajor, flag(side), CblasLower, flag(use), CblasNonUnit, size(b.rows()),
+                size(b.cols()), 1, lower.data(), stride(lower), b.data(), stride(b));
+  }
+}
+
+bool potrf(MatrixSpan a) {
+  const Call call;
+  const blasint n = size(a.rows());
+  const blasint lda = stride(a);
+  blasint info = 0;
+  dpotrf_("L", &n, a.data(), &lda, &info, 1);
+  return info == 0 && a.diagonal().allFinite();  // a NaN passes LAPACK's test of the pivot
+}
+
+void trtri(MatrixSpan lower) {
+  const Call call;
+  const blasint n = size(lower.rows());
+  const blasint lda = stride(lower);
+  blasint info = 0;
+  dtrtri_("L", "N", &n, lower.data(), &lda, &info, 1, 1);
+  if (info != 0) {
+    throw std::invalid_argument("a triangular matrix with a zero on its diagonal has no inverse");
+  }
+}
+
+void lauum(MatrixSpan lower) {
+  const Call call;
+  const blasint n = size(lower.rows());
+  const blasint lda = stride(lower);
+  blasint info = 0;
+  dlauum_("L", &n, lower.data(), &lda, &info, 1);
+}
+
+}  // namespace gpclab::blas

@@ -1,0 +1,23 @@
+// Single-threaded calls into OpenBLAS. No other file names a BLAS or LAPACK routine.
+#pragma once
+
+#include <string>
+
+#include "gpclab/numerics/linalg.hpp"
+
+namespace gpclab::blas {
+
+/// The library's version, build options and the kernels that it chose for this processor.
+/// Like every function here, it throws unless the library is the pthread flavour.
+std::string description();
+
+void gemm(double alpha, const MatrixView& a, Use use_a, const MatrixView& b, Use use_b, double beta,
+          MatrixSpan c);
+void syrk(double alpha, const MatrixView& a, Use use, MatrixSpan c);
+void trmm(Side side, const MatrixView& lower, Use use, MatrixSpan b);
+void trsm(Side side, const MatrixView& lower, Use use, MatrixSpan b);
+[[nodiscard]] bool potrf(MatrixSpan a);
+void trtri(MatrixSpan lower);
+void lauum(MatrixSpan lower);
+
+}  // namespace gpclab::blas

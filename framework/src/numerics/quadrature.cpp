@@ -1,0 +1,134 @@
+// The integrand has up to three places of interest, each with a width of its own: the Gaussian's
+// centre, the factor's landmark, and the mode of their product. Panels grow geometrically away from
+// each, so none can hide between nodes, and Gauss-Kronrod bisection does the rest.
+#include "gpclab/numerics/quadrature.hpp"
+
+#include <algorithm>
+#include <boost/math/quadrature/gauss_kronrod.hpp>
+#include <boost/math/tools/minima.hpp>
+#include <cmath>
+#include <vector>
+
+#include "gpclab/base/error.hpp"
+#include "gpclab/numerics/special.hpp"
+
+namespace gpclab {
+namespace {
+
+using LogIntegrand = std::function<double(double)>;
+using Moments = Eigen::Array3d;  // of orders 0, 1 and 2
+
+constexpr double kSmallestVariance = 1e-12;
+constexpr double kNegligible = 45;  // nats below the peak
+constexpr double kTolerance = 1e-11;
+constexpr int kDeepestBisection = 40;
+
+/// Adds `centre` and points on both sides of it, at distances from `first` to at least `last`.
+void add_ladder(std::vector<double>& knots, double centre, double first, double last) {
+  knots.push_back(centre);
+  for (double distance = first; distance < 3 * last;) {
+    knots.insert(knots.end(), {centre - distance, centre + distance});
+    distance *= 3;
+  }
+  std::ranges::sort(knots);
+  knots.erase(std::unique(knots.begin(), knots.end()), knots.end());
+}
+
+double find_mode(const LogIntegrand& log_integrand, const std::vector<double>& knots) {
+  std::vector<double> heights(knots.size());
+  std::ranges::transform(knots, heights.begin(), log_integrand);
+  const auto best = std::ranges::max_element(heights) - heights.begin();
+  const double left = knots[std::max<Index>(best - 1, 0)];
+  const double right = knots[std::min(best + 1, std::ssize(knots) - 1)];
+  const auto [fraction, depth] = boost::math::tools::brent_find_minima(
+      [&](double t) { return std::min(-log_integrand(std::lerp(left, right, t)), 1e300); }, 0.0,
+      1.0, 24);
+  return -depth > heights[best] ? std::lerp(left, right, fraction) : knots[best];
+}
+
+/// The integrand relative to its peak, and its moments about the mode in units of the peak's width.
+class Peak {
+ public:
+  Peak(const LogIntegrand& log_integrand, double position)
+      : mode(position), height(log_integrand(position)), log_integrand_(log_integrand) {
+    while (width > 1e-12 && std::max(drop(mode - width), drop(mode + width)) < -1) {
+      width /= 2;
+    }
+  }
+
+  [[nodiscard]] double drop(double x) const { return log_integrand_(x) - height; }
+
+  [[nodiscard]] Moments integrate(double left, double right, int depth = 0) const {
+    using Kronrod = boost::math::quadrature::gauss_kronrod<double, 21>;
+    using Gauss = boost::math::quadrature::gauss<double, 10>;
+    const double centre = (left + right) / 2;
+    const double half = (right - left) / 2;
+    Moments fine = Kronrod::weights()[0] * at(centre);
+    Moments coarse = Moments::Zero();
+    for (std::size_t k = 1; k < Kronrod::abscissa().size(); ++k) {
+      const double offset = half * Kronrod::abscissa()[k];
+      const Moments pair = at(centre - offset) + at(centre + offset);
+      fine += Kronrod::weights()[k] * pair;
+      if (k % 2 == 1) {
+        coarse += Gauss::weights()[k / 2] * pair;
+      }
+    }
+    // Far out in a tail, rounding in the logarithm limits what bisection can gain.
+    const double tolerance = kTolerance + 1e-14 * std::abs(height);
+    const double error = half * (fine - coarse).abs().maxCoeff();
+    if (depth == kDeepestBisection ||
+        !(error > tolerance * std::max(width, half * fine.abs().maxCoeff()))) {
+      return half * fine;
+    }
+    return integrate(left, centre, depth + 1) + integrate(centre, right, depth + 1);
+  }
+
+  double mode;
+  double height;
+  double width = 1;
+
+ private:
+  [[nodiscard]] Moments at(double x) const {
+    const double u = (x - mode) / width;
+    return std::exp(drop(x)) * Moments(1, u, u * u);
+  }
+
+  const LogIntegrand& log_integrand_;
+};
+
+}  // namespace
+
+Tilted tilt(const Gaussian& base, const std::function<double(double)>& log_factor,
+            double landmark) {
+  // The variable of integration is x = (f - mean) / sd.
+  const double variance = std::max(base.variance, kSmallestVariance);
+  const double sd = std::sqrt(variance);
+  const LogIntegrand log_integrand = [&](double x) {
+    return log_factor(base.mean + sd * x) - x * x / 2;
+  };
+  const double mark = (landmark - base.mean) / sd;
+  const double reach = std::abs(mark) + 10 + sd;
+
+  std::vector<double> knots;
+  add_ladder(knots, 0, 1, reach);
+  add_ladder(knots, mark, 1 / sd, reach);
+  const Peak peak(log_integrand, find_mode(log_integrand, knots));
+  add_ladder(knots, peak.mode, peak.width, 10);
+
+  Moments total = Moments::Zero();
+  for (std::size_t k = 1; k < knots.size(); ++k) {
+    if (std::max(peak.drop(knots[k - 1]), peak.drop(knots[k])) > -kNegligible) {
+      total += peak.integrate(knots[k - 1], knots[k]);
+    }
+  }
+  if (!total.allFinite() || !(total[0] > 0)) {
+    throw NumericalError("the likelihood has no finite, positive integral against a Gaussian");
+  }
+  const double shift = peak.width * total[1] / total[0];
+  const double spread = peak.width * peak.width * total[2] / total[0] - shift * shift;
+  return {.log_normalizer = peak.height + std::log(total[0]) - kLogSqrtTwoPi,
+          .slope = (peak.mode + shift) / sd,
+          .curvature = (spread - 1) / variance};
+}
+
+}  // namespace gpclab

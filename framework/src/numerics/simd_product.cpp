@@ -1,0 +1,76 @@
+// Highway compiles this file once for each instruction set, and picks among them at run time.
+#include <array>
+
+#include "numerics/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "numerics/simd_product.cpp"
+#include <hwy/foreach_target.h>
+// The order matters.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace gpclab::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using std::ptrdiff_t;
+
+/// One entry at a time, for rows [begin, end) of column j that lie in the lower triangle.
+void add_entries(const double* column, ptrdiff_t j, ptrdiff_t begin, ptrdiff_t end, const double* x,
+                 double* y) {
+  for (ptrdiff_t i = begin; i < end; ++i) {
+    y[i] += column[i] * x[j];
+    if (i != j) {
+      y[j] += column[i] * x[i];
+    }
+  }
+}
+
+void symmetric_panel(const double* a, ptrdiff_t rows, ptrdiff_t columns, ptrdiff_t stride,
+                     const double* x, double* y) {
+  constexpr ptrdiff_t kGroup = 8;  // columns that share one pass over x and y
+  const hn::CappedTag<double, 8> d;
+  const auto lanes = static_cast<ptrdiff_t>(hn::Lanes(d));
+  ptrdiff_t j = 0;
+  for (; j + kGroup <= columns; j += kGroup) {
+    std::array<hn::Vec<decltype(d)>, kGroup> dots;
+    dots.fill(hn::Zero(d));
+    ptrdiff_t i = j + kGroup;
+    for (; i + lanes <= rows; i += lanes) {
+      const auto xi = hn::LoadU(d, x + i);
+      auto yi = hn::LoadU(d, y + i);
+#pragma GCC unroll 8
+      for (ptrdiff_t k = 0; k < kGroup; ++k) {
+        const auto entry = hn::LoadU(d, a + (j + k) * stride + i);
+        yi = hn::MulAdd(entry, hn::Set(d, x[j + k]), yi);
+        dots[k] = hn::MulAdd(entry, xi, dots[k]);
+      }
+      hn::StoreU(yi, d, y + i);
+    }
+    for (ptrdiff_t k = 0; k < kGroup; ++k) {
+      const double* const column = a + (j + k) * stride;
+      y[j + k] += hn::GetLane(hn::SumOfLanes(d, dots[k]));
+      add_entries(column, j + k, j + k, j + kGroup, x, y);
+      add_entries(column, j + k, i, rows, x, y);
+    }
+  }
+  for (; j < columns; ++j) {
+    add_entries(a + j * stride, j, j, rows, x, y);
+  }
+}
+
+}  // namespace gpclab::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpclab::simd {
+
+HWY_EXPORT(symmetric_panel);
+
+void symmetric_panel(const double* a, std::ptrdiff_t rows, std::ptrdiff_t columns,
+                     std::ptrdiff_t stride, const double* x, double* y) {
+  HWY_DYNAMIC_DISPATCH(symmetric_panel)(a, rows, columns, stride, x, y);
+}
+
+}  // namespace gpclab::simd
+#endif

@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "registry/hyperparameter_config.hpp"
+
+namespace gpclab {
+namespace {
+
+const Schema& settings_schema() {
+  const auto positive = [](const char* name, const char* description) {
+    return Option::number(name, description).above(0).required();
+  };
+  static const Schema schema{
+      .name = "hyperparameter",
+      .description = "How one hyperparameter is tuned.",
+      .options = {
+          Option::any("value", "Where tuning starts."),
+          Option::flag("fixed", "Keep the value while tuning the others.").by_default("false"),
+          Option::any("bounds", "[lowest, highest]"),
+          Option::variant(
+              "prior", "Its log density is added to the log evidence while tuning.",
+              {{.name = "log_normal",
+                .description = "The logarithm is normal.",
+                .options = {positive("median", "Of the value."),
+                            positive("log_sd", "Standard deviation of the logarithm.")}},
+               {.name = "gamma",
+                .description = "Density proportional to x^(shape - 1) exp(-rate x).",
+                .options = {positive("shape", "Shape."), positive("rate", "Inverse scale.")}},
+               {.name = "normal",
+                .description = "For a real hyperparameter.",
+                .options = {Option::number("mean", "Mean.").required(),
+                            positive("sd", "Standard deviation.")}}})}};
+  return schema;
+}
+
+/// A number or a list of them, each within the domain.
+Vector numbers(const Config& written, const Option& option) {
+  const std::vector<Config> items = written.is_list() ? written.items() : std::vector{written};
+  const bool positive = option.domain == Domain::positive;
+  const auto expected =
+      fmt::format("a {}number for '{}'", positive ? "positive " : "", option.name);
+  if (items.empty()) {
+    written.reject(expected);
+  }
+  Vector values(std::ssize(items));
+  for (Index i = 0; i < values.size(); ++i) {
+    if (!items[i].is_number() || (positive && items[i].number() <= 0)) {
+      items[i].reject(expected);
+    }
+    values[i] = items[i].number();
+  }
+  return values;
+}
+
+/// The density is that of the coordinate, so a positive value's Jacobian is included.
+std::function<LogPrior(double)> read_prior(const Config& prior, const Option& option) {
+  const std::string& type = prior.at("type").text();
+  const bool positive = option.domain == Domain::positive;
+  if (positive == (type == "normal")) {
+    throw InputError(prior.location(),
+                     fmt::format("'{}' is {}", option.name,
+                                 positive ? "positive, so its prior is log_normal or gamma"
+                                          : "real, so its prior is normal"));
+  }
+  if (type == "gamma") {
+    return [shape = prior.at("shape").number(), rate = prior.at("rate").number()](double u) {
+      return LogPrior{shape * u - rate * std::exp(u), shape - rate * std::exp(u)};
+    };
+  }
+  const double centre =
+      to_coordinate(option.domain, prior.at(positive ? "median" : "mean").number());
+  return [centre, sd = prior.at(positive ? "log_sd" : "sd").number()](double u) {
+    const double z = (u - centre) / sd;
+    return LogPrior{-z * z / 2, -z / sd};
+  };
+}
+
+}  // namespace
+
+double to_coordinate(Domain domain, double value) {
+  return domain == Domain::positive ? std::log(value) : value;
+}
+
+double from_coordinate(Domain domain, double coordinate) {
+  return domain == Domain::positive ? std::exp(coordinate) : coordinate;
+}
+
+Config resolve_hyperparameter(const Option& option, const Config& written,
+                              const Registry& registry) {
+  const Config settings =
+      written.is_map() ? written : Config::map({{"value", written}}, written.location());
+  Config resolved = registry.resolve(settings_schema(), settings);
+  read_hyperparameter(option, resolved);
+  return resolved;
+}
+
+Hyperparameter read_hyperparameter(const Option& option, const Config& resolved) {
+  Hyperparameter result{.path = option.name,
+                        .domain = option.domain,
+                        .fixed = resolved.at("fixed").flag(),
+                        .where = resolved.location()};
+  if (const Config* const value = resolved.find("value")) {
+    result.value = numbers(*value, option);
+    result.is_list = value->is_list();
+  }
+  if (const Config* const bounds = resolved.find("bounds")) {
+    const Vector ends = numbers(*bounds, option);
+    if (ends.size() != 2 || ends[0] >= ends[1]) {
+      throw InputError(bounds->location(), "bounds are [lowest, highest], with lowest < highest");
+    }
+    if ((result.value.array() < ends[0] || result.value.array() > ends[1]).any()) {
+      throw InputError(
+          resolved.at("value").location(),
+          fmt::format("'{}' starts outside its bounds {}", option.name, bounds->json()));
+    }
+    result.bounds = {ends[0], ends[1]};
+  }
+  if (const Config* const prior = resolved.find("prior")) {
+    result.prior = read_prior(*prior, option);
+  }
+  return result;
+}
+
+}  // namespace gpclab

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "gpclab/registry/registry.hpp"
+
+namespace gpclab {
+
+/// Checks a hyperparameter as the user wrote it, and returns it as {value, fixed, bounds, prior}.
+Config resolve_hyperparameter(const Option& option, const Config& written,
+                              const Registry& registry);
+
+/// Reads what resolve_hyperparameter returned.
+Hyperparameter read_hyperparameter(const Option& option, const Config& resolved);
+
+}  // namespace gpclab

@@ -1,0 +1,103 @@
+#include "gpclab/registry/registry.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "registry/hyperparameter_config.hpp"
+
+namespace gpclab {
+namespace {
+
+std::string origin(const Registry::Entry& entry) {
+  return entry.library ? entry.library->file.string() : "the program";
+}
+
+}  // namespace
+
+void Registry::add(Entry entry) {
+  const std::pair key(entry.kind, entry.schema.name);
+  if (const auto earlier = entries_.find(key); earlier != entries_.end()) {
+    throw InputError(fmt::format("the {} '{}' is registered twice, by {} and by {}", key.first,
+                                 key.second, origin(earlier->second), origin(entry)));
+  }
+  entries_.emplace(key, std::move(entry));
+}
+
+std::vector<const Registry::Entry*> Registry::entries() const {
+  std::vector<const Entry*> all;
+  for (const auto& [key, entry] : entries_) {
+    all.push_back(&entry);
+  }
+  return all;
+}
+
+std::vector<std::string> Registry::names(const std::string& kind) const {
+  std::vector<std::string> found;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.kind == kind) {
+      found.push_back(entry.schema.name);
+    }
+  }
+  return found;
+}
+
+const Registry::Entry& Registry::entry(const std::string& kind, const Config& name) const {
+  const auto found = entries_.find({kind, name.text()});
+  if (found == entries_.end()) {
+    throw InputError(name.location(), unknown_name(kind, name.text(), names(kind)));
+  }
+  return found->second;
+}
+
+std::shared_ptr<const Component> Registry::make(const std::string& kind,
+                                                const Config& config) const {
+  const Config resolved = resolve(Option{kind, "", Option::Type::component, kind}, config);
+  const Entry& chosen = entry(kind, resolved.at("type"));
+  try {
+    return chosen.factory(Options(*this, chosen.schema, resolved));
+  } catch (const InputError& error) {
+    if (error.located()) {
+      throw;
+    }
+    throw InputError(config.location(), error.what());
+  }
+}
+
+std::vector<const Registry::Entry*> Registry::entries_used(const std::string& kind,
+                                                           const Config& resolved) const {
+  std::vector used{&entry(kind, resolved.at("type"))};
+  collect(used.front()->schema, resolved, used);
+  return used;
+}
+
+void Registry::collect(const Schema& schema, const Config& resolved,
+                       std::vector<const Entry*>& used) const {
+  for (const Option& option : schema.options) {
+    const Config* const value = resolved.find(option.name);
+    if (value != nullptr && option.type == Option::Type::variant) {
+      collect(*std::ranges::find(option.variants, value->at("type").text(), &Schema::name), *value,
+              used);
+    } else if (value != nullptr && !option.kind.empty()) {
+      for (const Config& child : value->is_list() ? value->items() : std::vector{*value}) {
+        std::ranges::copy(entries_used(option.kind, child), std::back_inserter(used));
+      }
+    }
+  }
+}
+
+std::vector<Hyperparameter> Options::hyperparameters() const {
+  std::vector<Hyperparameter> all;
+  for (const Option& option : schema_.options) {
+    if (option.type == Option::Type::hyperparameter) {
+      all.push_back(
+          has(option.name)
+              ? read_hyperparameter(option, resolved_.at(option.name))
+              : Hyperparameter{.path = option.name, .domain = option.domain, .where = location()});
+    }
+  }
+  return all;
+}
+
+}  // namespace gpclab

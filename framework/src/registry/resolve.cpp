@@ -1,0 +1,149 @@
+// Checking what a user wrote against a schema. Resolving twice changes nothing, and two ways of
+// writing the same settings resolve to the same tree.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "gpclab/registry/registry.hpp"
+#include "registry/hyperparameter_config.hpp"
+
+namespace gpclab {
+namespace {
+
+using Type = Option::Type;
+
+[[noreturn]] void reject(const Option& option, const Config& value) {
+  const bool meant_sweep = value.is_list() && option.type != Type::components;
+  value.reject(fmt::format("{} for '{}'{}", option.expectation(), option.name,
+                           meant_sweep ? " (to try several values, write {sweep: [...]})" : ""));
+}
+
+bool within_limits(const Option& option, double number) {
+  const auto allows = [&](const Option::Limit& limit, bool strictly_inside) {
+    return strictly_inside || (limit.inclusive && number == limit.value);
+  };
+  return (!option.lower || allows(*option.lower, number > option.lower->value)) &&
+         (!option.upper || allows(*option.upper, number < option.upper->value));
+}
+
+Config resolve_number(const Option& option, const Config& value) {
+  if (!value.is_number() || !within_limits(option, value.number()) ||
+      (option.type == Type::integer && value.number() != std::trunc(value.number()))) {
+    reject(option, value);
+  }
+  const double number =
+      option.type == Type::integer ? static_cast<double>(value.integer()) : value.number();
+  return Config::of(number, value.location());
+}
+
+Config resolve_choice(const Option& option, const Config& value) {
+  if (!value.is_scalar()) {
+    reject(option, value);
+  }
+  for (const std::string& choice : option.choices) {
+    if (choice == value.text() || (value.is_number() && parse_number(choice) == value.number())) {
+      return Config::plain(choice, value.location());
+    }
+  }
+  throw InputError(value.location(), unknown_name(option.name, value.text(), option.choices));
+}
+
+/// The name in `name` or `{type: name, ...}`. Left out, it is that of the option's default.
+Config type_of(const Option& option, const Config& value) {
+  if (value.is_scalar()) {
+    return value;
+  }
+  if (!value.is_map()) {
+    reject(option, value);
+  }
+  if (const Config* const type = value.find("type")) {
+    return *type;
+  }
+  if (option.fallback) {
+    return type_of(option, *option.fallback).located_at(value.location());
+  }
+  if (option.type == Type::variant) {
+    return Config::plain(option.choices.front(), value.location());
+  }
+  throw InputError(value.location(), fmt::format("this {} needs a 'type'", option.kind));
+}
+
+}  // namespace
+
+Config Registry::resolve(const Schema& schema, const Config& config) const {
+  for (const Config::Entry& written : config.entries()) {
+    if (std::ranges::find(schema.options, written.key, &Option::name) == schema.options.end()) {
+      std::vector<std::string> keys(schema.options.size());
+      std::ranges::transform(schema.options, keys.begin(), &Option::name);
+      throw InputError(written.where, unknown_name(schema.name + " key", written.key, keys));
+    }
+  }
+  std::vector<Config::Entry> resolved;
+  const auto keep = [&](const Option& option, const Config& value) {
+    resolved.push_back({option.name, resolve(option, value), value.location()});
+  };
+  for (const Option& option : schema.options) {
+    if (const Config* const value = config.find(option.name)) {
+      keep(option, *value);
+    } else if (option.fallback) {
+      keep(option, option.fallback->located_at(config.location()));
+    } else if (option.is_required) {
+      throw InputError(config.location(), fmt::format("{} needs the key '{}'. {}", schema.name,
+                                                      option.name, option.description));
+    }
+  }
+  return Config::map(std::move(resolved), config.location());
+}
+
+Config Registry::resolve(const Option& option, const Config& value) const {
+  switch (option.type) {
+    case Type::number:
+    case Type::integer:
+      return resolve_number(option, value);
+    case Type::flag:
+      return Config::plain(value.flag() ? "true" : "false", value.location());
+    case Type::text:
+      return Config::quoted(value.text(), value.location());
+    case Type::choice:
+      return resolve_choice(option, value);
+    case Type::hyperparameter:
+      return resolve_hyperparameter(option, value, *this);
+    case Type::component:
+    case Type::variant:
+      return resolve_typed(option, value);
+    case Type::components: {
+      if (!value.is_list() || value.items().empty()) {
+        reject(option, value);
+      }
+      const Option each{option.name, option.description, Type::component, option.kind};
+      std::vector<Config> items;
+      for (const Config& item : value.items()) {
+        items.push_back(resolve_typed(each, item));
+      }
+      return Config::list(std::move(items), value.location());
+    }
+    case Type::any:
+      break;
+  }
+  return value;
+}
+
+Config Registry::resolve_typed(const Option& option, const Config& value) const {
+  const Config type = type_of(option, value);
+  const Schema& schema =
+      option.type == Type::variant
+          ? *std::ranges::find(option.variants, resolve_choice(option, type).text(), &Schema::name)
+          : entry(option.kind, type).schema;
+  std::vector<Config::Entry> entries;
+  if (value.is_map()) {
+    std::ranges::copy_if(value.entries(), std::back_inserter(entries),
+                         [](const Config::Entry& written) { return written.key != "type"; });
+  }
+  entries = resolve(schema, Config::map(std::move(entries), value.location())).entries();
+  entries.insert(entries.begin(), {"type", Config::quoted(schema.name, type.location())});
+  return Config::map(std::move(entries), value.location());
+}
+
+}  // namespace gpclab

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "study/expectation.hpp"
+
+namespace gpclab {
+
+/// A mean over the cells of one setting.
+struct Average {
+  /// Of the cells that have a value.
+  Index count = 0;
+  double mean = 0;
+  /// The standard deviation over √count, if there are several. Folds share training rows, so it
+  /// describes their spread and understates the error on fresh data.
+  std::optional<double> std_error{};
+
+  /// "-95.31 ± 0.72", to two digits of the error.
+  [[nodiscard]] std::string text() const;
+};
+
+Average average(const std::vector<double>& values);
+Average average_score(const Series& series, std::size_t metric);
+
+struct Verdict {
+  /// Nothing unless every cell concerned has a value.
+  std::optional<double> measured{};
+  bool met = false;
+};
+
+Verdict judge(const Expectation& expectation, const Results& results);
+
+}  // namespace gpclab

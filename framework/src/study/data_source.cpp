@@ -1,0 +1,84 @@
+#include "study/data_source.hpp"
+
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+
+namespace gpclab {
+namespace {
+
+std::string hash_of(const Matrix& values) {
+  const auto bytes = std::as_bytes(std::span(values.data(), values.size()));
+  return fmt::format("{}x{}:{}", values.rows(), values.cols(),
+                     content_hash({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+}
+
+std::string fingerprint(const Dataset& data) {
+  std::string text = hash_of(data.inputs.features()) + hash_of(data.targets.values);
+  const auto append = [&](std::span<const std::string> words) {
+    for (const std::string& word : words) {
+      text += fmt::format("{}:{}", word.size(), word);
+    }
+    text += ';';
+  };
+  append(data.targets.classes);
+  append(data.inputs.feature_names());
+  append(data.inputs.text_names());
+  for (Index column = 0; column < std::ssize(data.inputs.text_names()); ++column) {
+    append(data.inputs.text(column));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::filesystem::path find_data_file(const Config& name, const std::filesystem::path& first) {
+  const auto bundled = library_file().parent_path().parent_path() / "share" / "gpclab" / "data";
+  std::vector<std::filesystem::path> folders = folders_in("GPCLAB_DATA");
+  folders.insert(folders.begin(), first);
+  folders.push_back(bundled);
+  for (const auto& folder : folders) {
+    if (std::error_code ignored; std::filesystem::exists(folder / name.text(), ignored)) {
+      return folder / name.text();
+    }
+  }
+  throw InputError(name.location(),
+                   fmt::format("cannot find the data file '{}' in '{}', in the folders of "
+                               "GPCLAB_DATA, or among the bundled data sets",
+                               name.text(), first.empty() ? "." : first.string()));
+}
+
+Config resolve_data_source(const Config& written, const Registry& registry) {
+  static const Schema schema{
+      .name = "dataset",
+      .description = "Data to train and test on.",
+      .options = {
+          Option::text("file", "It names a CSV file.").required(),
+          Option::text("test", "A file of test rows, which replaces the split."),
+          Option::text("target", "The label column's name or position; by default the last."),
+          Option::any("classes", "The labels, for a file that lacks some of them.")}};
+  return registry.resolve(
+      schema, written.is_scalar() ? Config::map({{"file", written}}, written.location()) : written);
+}
+
+DataSource load_data_source(const Config& resolved, const std::filesystem::path& study_folder) {
+  ReadOptions options;
+  if (const Config* const target = resolved.find("target")) {
+    options.target = target->text();
+  }
+  if (const Config* const classes = resolved.find("classes")) {
+    for (const Config& label : classes->items()) {
+      options.classes.push_back(label.text());
+    }
+  }
+  DataSource source{
+      read_dataset(find_data_file(resolved.at("file"), study_folder), options), {}, {}};
+  if (const Config* const test = resolved.find("test")) {
+    source.test = read_test_set(find_data_file(*test, study_folder), source.data);
+  }
+  source.hash =
+      content_hash(fingerprint(source.data) + (source.test ? fingerprint(*source.test) : ""));
+  return source;
+}
+
+}  // namespace gpclab

@@ -1,0 +1,85 @@
+#include "study/record.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+
+#include "model/prediction_fields.hpp"
+
+namespace gpclab {
+namespace {
+
+class Stopwatch {
+ public:
+  /// Seconds since the last lap.
+  double lap() {
+    const auto before = std::exchange(start_, std::chrono::steady_clock::now());
+    return std::chrono::duration<double>(start_ - before).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// Metrics trust a prediction's shape and values, whichever plugin made it.
+void require_sound(const Prediction& prediction, const Targets& targets) {
+  for (const PredictionField& field : kPredictionFields) {
+    const Matrix& values = prediction.*field.member;
+    if (values.hasNaN() || (values.size() > 0 && values.rows() != targets.size())) {
+      throw NumericalError(std::string("the predicted ") + field.name +
+                           " has NaN or the wrong size");
+    }
+  }
+  const Matrix p = prediction.probabilities();
+  if (p.size() > 0 && (p.cols() != targets.class_count() ||
+                       !((p.rowwise().sum().array() - 1).abs() < 1e-6).all())) {
+    throw NumericalError("the predicted probabilities do not sum to 1 over the classes");
+  }
+}
+
+}  // namespace
+
+Record run_trial(const Estimator& estimator, const TrialRequest& request, Context context) {
+  Record record;
+  std::mutex lock;
+  context.on_warning = [&](const std::string& message) {
+    const std::scoped_lock held(lock);
+    if (std::ranges::count(record.warnings, message) == 0) {
+      record.warnings.push_back(message);
+    }
+  };
+  const auto fail = [&](const char* cause) {
+    record.trial = {.summary = {.status = Status::failed}};
+    record.error = cause;
+  };
+
+  Trial& trial = record.trial;
+  Stopwatch watch;
+  double* phase = &record.fit_seconds;
+  try {
+    const auto model = estimator.fit(request.fit, context);
+    trial = {.summary = model->summary(), .train = request.fit.train.targets};
+    *std::exchange(phase, &record.predict_seconds) = watch.lap();
+    context.random = context.random.fork("predict");
+    if (request.test != nullptr) {
+      trial.test = request.test->targets;
+      trial.prediction = model->predict(request.test->inputs, context);
+      require_sound(trial.prediction, trial.test);
+    }
+    if (request.wants_leave_one_out && (trial.leave_one_out = model->leave_one_out(context))) {
+      require_sound(*trial.leave_one_out, trial.train);
+    }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    fail("out of memory");
+  } catch (const std::exception& error) {
+    fail(error.what());
+  } catch (...) {
+    fail("a plugin threw something that is not a std::exception");
+  }
+  *phase = watch.lap();
+  return record;
+}
+
+}  // namespace gpclab

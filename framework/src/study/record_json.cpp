@@ -1,0 +1,179 @@
+#include "study/record_json.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/prediction_fields.hpp"
+#include "study/names.hpp"
+
+namespace gpclab {
+namespace {
+
+double read_number(const Json& json) {
+  return json.is_string() ? std::stod(json.get<std::string>()) : json.get<double>();
+}
+
+Json vector_json(const Vector& values) {
+  Json list = Json::array();
+  std::transform(values.begin(), values.end(), std::back_inserter(list), number_json);
+  return list;
+}
+
+Matrix read_matrix(const Json& rows) {
+  Matrix matrix(rows.size(), rows.empty() ? 0 : rows.at(0).size());
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    for (Index j = 0; j < matrix.cols(); ++j) {
+      matrix(i, j) = read_number(rows.at(i).at(j));
+    }
+  }
+  return matrix;
+}
+
+template <class Enum>
+Enum read_name(const Json& json, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, json.get<std::string>());
+  if (found == names.end()) {
+    throw std::invalid_argument("unknown word " + json.dump());
+  }
+  return static_cast<Enum>(found - names.begin());
+}
+
+Json named_json(const std::vector<NamedValue>& all) {
+  Json object = Json::object();
+  for (const NamedValue& each : all) {
+    object[each.path] = each.is_list ? vector_json(each.value) : number_json(each.value[0]);
+  }
+  return object;
+}
+
+std::vector<NamedValue> read_named(const Json& object) {
+  std::vector<NamedValue> all;
+  for (const auto& item : object.items()) {
+    const bool is_list = item.value().is_array();
+    const Json row = is_list ? item.value() : Json::array({item.value()});
+    all.push_back({item.key(), read_matrix(Json::array({row})).transpose(), is_list});
+  }
+  return all;
+}
+
+Json evidence_json(const std::optional<Evidence>& evidence) {
+  if (!evidence) {
+    return nullptr;
+  }
+  return {{"value", number_json(evidence->value)},
+          {"kind", name_of(evidence->kind)},
+          {"std_error", evidence->std_error ? number_json(*evidence->std_error) : Json()}};
+}
+
+std::optional<Evidence> read_evidence(const Json& json) {
+  if (json.is_null()) {
+    return std::nullopt;
+  }
+  const Json& error = json.at("std_error");
+  return Evidence{read_number(json.at("value")),
+                  read_name<Evidence::Kind>(json.at("kind"), kEvidenceKindNames),
+                  error.is_null() ? std::nullopt : std::optional(read_number(error))};
+}
+
+Json prediction_json(const Prediction& prediction) {
+  Json object = Json::object();
+  for (const PredictionField& field : kPredictionFields) {
+    if ((prediction.*field.member).size() > 0) {
+      object[field.name] = matrix_json(prediction.*field.member);
+    }
+  }
+  return object;
+}
+
+Prediction read_prediction(const Json& object) {
+  Prediction prediction;
+  for (const PredictionField& field : kPredictionFields) {
+    if (object.contains(field.name)) {
+      prediction.*field.member = read_matrix(object.at(field.name));
+    }
+  }
+  return prediction;
+}
+
+}  // namespace
+
+Json number_json(double number) {
+  return std::isfinite(number) ? Json(number) : Json(fmt::format("{}", number));
+}
+
+Json matrix_json(const Matrix& matrix) {
+  Json rows = Json::array();
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    rows.push_back(vector_json(matrix.row(i)));
+  }
+  return rows;
+}
+
+Json outcome_json(const Record& record) {
+  const Summary& summary = record.trial.summary;
+  Json json{{"status", name_of(summary.status)}};
+  if (record.failed()) {
+    json["error"] = record.error;
+  }
+  json["hyperparameters"] = named_json(summary.hyperparameters);
+  json["log_evidence"] = evidence_json(summary.log_evidence);
+  if (!summary.gradient.empty()) {
+    json["log_evidence_gradient"] = named_json(summary.gradient);
+  }
+  json["iterations"] = summary.iterations;
+  json["diagnostics"] = Json::object();
+  for (const auto& [name, value] : summary.diagnostics) {
+    json["diagnostics"][name] = number_json(value);
+  }
+  if (!summary.tuning.empty()) {
+    json["tuning"] = summary.tuning;
+  }
+  json["warnings"] = record.warnings;
+  json["seconds"] = {{"fit", record.fit_seconds}, {"predict", record.predict_seconds}};
+  return json;
+}
+
+Json record_json(const Record& record) {
+  const Trial& trial = record.trial;
+  Json json = outcome_json(record);
+  json["classes"] = trial.train.classes;
+  json["train_targets"] = matrix_json(trial.train.values);
+  json["test_targets"] = matrix_json(trial.test.values);
+  json["prediction"] = prediction_json(trial.prediction);
+  if (trial.leave_one_out) {
+    json["leave_one_out"] = prediction_json(*trial.leave_one_out);
+  }
+  return json;
+}
+
+Record read_record(const Json& json) {
+  Summary summary{.status = read_name<Status>(json.at("status"), kStatusNames),
+                  .log_evidence = read_evidence(json.at("log_evidence")),
+                  .iterations = json.at("iterations").get<Index>(),
+                  .hyperparameters = read_named(json.at("hyperparameters")),
+                  .gradient = read_named(json.value("log_evidence_gradient", Json::object())),
+                  .tuning = json.value("tuning", "")};
+  for (const auto& item : json.at("diagnostics").items()) {
+    summary.diagnostics[item.key()] = read_number(item.value());
+  }
+  const auto classes = json.at("classes").get<std::vector<std::string>>();
+  Record record{.trial = {std::move(summary),
+                          {read_matrix(json.at("train_targets")), classes},
+                          {read_matrix(json.at("test_targets")), classes},
+                          read_prediction(json.at("prediction"))},
+                .warnings = json.at("warnings").get<std::vector<std::string>>(),
+                .error = json.value("error", ""),
+                .fit_seconds = json.at("seconds").at("fit").get<double>(),
+                .predict_seconds = json.at("seconds").at("predict").get<double>()};
+  if (json.contains("leave_one_out")) {
+    record.trial.leave_one_out = read_prediction(json.at("leave_one_out"));
+  }
+  return record;
+}
+
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace gpclab

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpclab/registry/config.hpp"
+
+namespace gpclab {
+
+/// The value that each sweep took, under its path, such as "kernel.lengthscale".
+using SweepPoint = std::vector<Config::Entry>;
+
+struct Swept {
+  Config config;
+  SweepPoint point{};
+};
+
+/// Every way to replace each `{sweep: ...}` in a tree by one of its values; the last sweep varies
+/// fastest. Paths start with `prefix`.
+std::vector<Swept> expand_sweeps(const Config& config, const std::string& prefix = "");
+
+/// A swept value in a table: a scalar as it is, anything else as JSON.
+std::string value_text(const Config& value);
+
+/// "kernel.nu=0.5 inference=ep", with numbers rounded for reading.
+std::string point_text(const SweepPoint& point);
+
+}  // namespace gpclab
