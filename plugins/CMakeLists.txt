@@ -1,0 +1,21 @@
+# Built-in plugins see the public headers alone, and load exactly as outside ones do.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/gpclab)
+add_custom_target(plugins)
+
+function(built_in name)
+  list(TRANSFORM ARGN PREPEND ${name}/)
+  gpclab_add_plugin(${name} ${ARGN})
+  target_link_libraries(${name}_plugin PRIVATE fmt::fmt)
+  # One translation unit for each plugin, since most of the compiler's time goes into Eigen.
+  set_target_properties(${name}_plugin PROPERTIES UNITY_BUILD ON)
+  add_dependencies(plugins ${name}_plugin)
+endfunction()
+
+built_in(ep approximation.cpp ep.cpp propagation.cpp)
+built_in(gp gp.cpp model.cpp process.cpp space.cpp tuning.cpp)
+built_in(kernels composite.cpp distances.cpp dot_product.cpp plugin.cpp stationary.cpp)
+built_in(laplace laplace.cpp mode.cpp newton_system.cpp)
+built_in(likelihoods binary.cpp sigmoid_integral.cpp)
+built_in(means means.cpp)
+built_in(metrics metrics.cpp scores.cpp)
+built_in(splits splits.cpp)

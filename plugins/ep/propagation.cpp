@@ -1,0 +1,166 @@
+#include "propagation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "approximation.hpp"
+
+namespace gpclab::ep {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kMostDamping = 0.9;
+
+/// The site with which q would have the moments of cavity x likelihood.
+struct Match {
+  Gaussian cavity;
+  double log_normalizer;
+  Site site;
+};
+
+/// Nothing if the cavity is improper. No variance is a divisor, since K may hold zeros.
+std::optional<Match> match_moments(const ScalarLikelihood& likelihood, const Observation& y,
+                                   const Gaussian& marginal, const Site& site) {
+  const double kept = 1 - site.precision * marginal.variance;
+  if (!(kept > 0 && marginal.variance >= 0)) {
+    return std::nullopt;
+  }
+  const Gaussian cavity{(marginal.mean - site.shift * marginal.variance) / kept,
+                        marginal.variance / kept};
+  const Tilted tilted = likelihood.tilted(y, cavity);
+  const double shrinkage = 1 + cavity.variance * tilted.curvature;
+  const Site matching{-tilted.curvature / shrinkage,
+                      (tilted.slope - tilted.curvature * cavity.mean) / shrinkage};
+  if (!(shrinkage > 0 && std::isfinite(matching.shift))) {
+    return std::nullopt;
+  }
+  return Match{cavity, tilted.log_normalizer, matching};
+}
+
+/// How far a marginal's mean and standard deviation would move, relative to the latter.
+double distance(const Gaussian& marginal, const Site& from, const Site& to) {
+  const double precision_change = to.precision - from.precision;
+  const double g = 1 / (1 + precision_change * marginal.variance);
+  const double pull = to.shift - from.shift - precision_change * marginal.mean;
+  return std::max(std::abs(g * pull) * std::sqrt(marginal.variance), std::abs(std::sqrt(g) - 1));
+}
+
+/// The state of all the sites between two sweeps.
+struct Survey {
+  /// The largest distance of a site with a proper cavity.
+  double residual = 0;
+  Index improper = 0;
+  std::vector<Gaussian> cavities{};
+  double site_evidence = 0;
+};
+
+// The evidence is ∫ N(f; m, K) Π site_i df, with each site scaled so that it and the likelihood
+// have the same integral against the cavity. Written about the posterior mean μ, with
+// a_i = shift_i - precision_i μ_i and cavity variance v_i, no term grows as a precision vanishes:
+//   Σ [log Z_i + ½ v_i a_i² + ½ log(1 + precision_i v_i) - ½ a_i (μ_i - m_i)] - ½ log |I + K T|.
+Survey survey(const Approximation& q, const ScalarLikelihood& likelihood, const Observations& y,
+              const Vector& prior_mean) {
+  Survey all;
+  for (Index i = 0; i < y.size(); ++i) {
+    const Gaussian marginal = q.marginal(i);
+    const Site site = q.site(i);
+    const auto match = match_moments(likelihood, y[i], marginal, site);
+    if (!match) {
+      ++all.improper;
+      continue;
+    }
+    const double a = site.shift - site.precision * marginal.mean;
+    const double v = match->cavity.variance;
+    all.residual = std::max(all.residual, distance(marginal, site, match->site));
+    all.cavities.push_back(match->cavity);
+    all.site_evidence += match->log_normalizer + std::log1p(site.precision * v) / 2 +
+                         a * (v * a - marginal.mean + prior_mean[i]) / 2;
+  }
+  return all;
+}
+
+/// Only the positive sites: with a negative one, q might be improper on the way.
+void install_sites(Approximation& q, const NamedArrays& saved, const Context& context) {
+  const Vector precision = saved.at("precision");
+  const Vector shift = saved.at("shift");
+  q.sweep(
+      [&](Index i, const Gaussian&) {
+        return precision[i] >= 0 ? Site{precision[i], shift[i]} : Site{};
+      },
+      context);
+}
+
+}  // namespace
+
+FixedPoint propagate(const Problem& problem, const Vector& mean, const Symmetric& gram,
+                     const Settings& settings, const Context& context) {
+  const auto& likelihood = dynamic_cast<const ScalarLikelihood&>(problem.likelihood);
+  Approximation q(mean, gram);
+  if (problem.warm_start != nullptr) {
+    install_sites(q, *problem.warm_start, context);
+  }
+
+  double damping = settings.damping;
+  Index skipped = 0;
+  const auto update = [&](Index i, const Gaussian& marginal) {
+    const Site site = q.site(i);
+    const auto match = match_moments(likelihood, problem.observations[i], marginal, site);
+    if (!match) {
+      ++skipped;
+      return site;
+    }
+    return Site{std::lerp(match->site.precision, site.precision, damping),
+                std::lerp(match->site.shift, site.shift, damping)};
+  };
+
+  // Damping rises whenever several sweeps in a row fail to beat the best residual so far.
+  constexpr Index kPatience = 4;
+  Summary summary{.status = Status::not_converged};
+  Survey state;
+  double best = kInfinity;
+  Index best_sweep = 0;
+  while (summary.status != Status::converged && summary.iterations < settings.max_iterations) {
+    q.sweep(update, context);
+    ++summary.iterations;
+    state = survey(q, likelihood, problem.observations, mean);
+    if (state.improper == 0 && state.residual <= settings.tolerance) {
+      summary.status = Status::converged;
+    } else if (state.improper == 0 && state.residual < best) {
+      best = state.residual;
+      best_sweep = summary.iterations;
+    } else if (summary.iterations - best_sweep >= kPatience) {
+      damping = std::max(damping, std::min((1 + damping) / 2, kMostDamping));
+      best = kInfinity;
+      best_sweep = summary.iterations;
+    }
+  }
+
+  if (skipped > 0) {
+    context.warn(fmt::format("EP skipped {} site updates whose cavity was improper", skipped));
+  }
+  if (damping > settings.damping) {
+    context.warn(
+        fmt::format("EP made no progress for a while, and raised its damping to {:g}", damping));
+  }
+  if (state.improper > 0) {
+    state.cavities.clear();
+    context.warn(
+        fmt::format("EP stopped after {} sweeps with {} improper cavities, so it has no evidence",
+                    summary.iterations, state.improper));
+  } else if (summary.status != Status::converged) {
+    context.warn(
+        fmt::format("EP stopped after {} sweeps, {:.2g} standard deviations from its fixed point "
+                    "(tolerance {:g})",
+                    summary.iterations, state.residual, settings.tolerance));
+  }
+  summary.diagnostics = {{"residual", state.residual},
+                         {"damping", damping},
+                         {"skipped_updates", skipped},
+                         {"negative_sites", (q.precision().array() < 0).count()}};
+  return {q.precision(), q.shift(), std::move(state.cavities), state.site_evidence,
+          std::move(summary)};
+}
+
+}  // namespace gpclab::ep

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "gpclab/model/inference.hpp"
+
+namespace gpclab::ep {
+
+struct Settings {
+  /// On the distance of the tilted moments from the marginals, in marginal standard deviations.
+  double tolerance;
+  Index max_iterations;
+  /// The share of each site's change that is held back.
+  double damping;
+};
+
+/// Where the sweeps ended.
+struct FixedPoint {
+  Vector precision;
+  Vector shift;
+  /// Each marginal without its own site; empty if any of them is improper.
+  std::vector<Gaussian> cavities;
+  /// The log evidence, but for its term -½ log |I + K T|. It needs the cavities.
+  double site_evidence;
+  Summary summary;
+};
+
+/// Sweeps until every site matches its tilted moments. The likelihood must be scalar.
+FixedPoint propagate(const Problem& problem, const Vector& mean, const Symmetric& gram,
+                     const Settings& settings, const Context& context);
+
+}  // namespace gpclab::ep

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "process.hpp"
+
+namespace gpclab::gp {
+
+/// A Process's hyperparameters on one training set: the user's settings, completed from the data.
+/// A point of the space holds the coordinates of those that are not fixed.
+class Space {
+ public:
+  /// Throws InputError if a list has the wrong length for the data.
+  Space(const Process& process, const Dataset& train);
+
+  [[nodiscard]] Index dimension() const { return std::ssize(axes_); }
+  [[nodiscard]] Vector start() const { return gather(&Axis::start); }
+  [[nodiscard]] Vector lower() const { return gather(&Axis::lower); }
+  [[nodiscard]] Vector upper() const { return gather(&Axis::upper); }
+  /// Some way from the start, within the bounds.
+  [[nodiscard]] Vector random_start(RandomStream random) const;
+
+  /// All the values, fixed ones too.
+  [[nodiscard]] Values values(const Vector& point) const;
+  /// The entries of a gradient that belong to the free coordinates.
+  [[nodiscard]] Vector free_part(const Values& gradient) const;
+  /// Adds its own derivatives to `gradient`, unless that is null.
+  [[nodiscard]] double log_prior(const Vector& point, Vector* gradient) const;
+
+  [[nodiscard]] std::vector<NamedValue> named(const Values& values) const;
+  /// Such as "kernel.variance (upper, 1e+05)", for each coordinate at a bound.
+  [[nodiscard]] std::vector<std::string> at_bounds(const Vector& point) const;
+
+ private:
+  struct Axis {
+    std::size_t hyperparameter;
+    Index entry;
+    double start, lower, upper;
+  };
+
+  [[nodiscard]] Vector gather(double Axis::*field) const;
+
+  std::vector<Hyperparameter> hyperparameters_;  // each with its full starting value
+  std::vector<Axis> axes_;
+};
+
+}  // namespace gpclab::gp

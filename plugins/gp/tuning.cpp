@@ -1,0 +1,124 @@
+#include "tuning.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/numerics/optimize.hpp"
+
+namespace gpclab::gp {
+namespace {
+
+// An iterative method's gradient has an error of its own, so a line search can stall short of the
+// tolerance. Within this factor of it, that is convergence as far as the method can tell.
+constexpr double kStallAllowance = 50;
+
+/// One search, from one start.
+struct Climb {
+  Maximum maximum{};
+  Index failures = 0;
+  std::string first_failure{};
+};
+
+Climb climb(const Process& process, const Dataset& train, const Space& space,
+            const TuningSettings& settings, const Vector& start, const Context& context) {
+  // Trial points are not results, so their warnings are dropped. All share one random stream, which
+  // makes a sampler's estimate a smoother function of the hyperparameters.
+  std::string warning;
+  Context trial = context;
+  trial.on_warning = [&](const std::string& message) { warning = message; };
+
+  Climb result;
+  std::optional<NamedArrays> warm_start;
+  const auto evaluate = [&](const Vector& point, Vector* gradient) {
+    const Evaluation at = process.evaluate(*settings.inference, train, space.values(point),
+                                           {.gradient = gradient != nullptr,
+                                            .predictions = false,
+                                            .warm_start = warm_start ? &*warm_start : nullptr},
+                                           trial);
+    if (!at.summary.log_evidence || (gradient != nullptr && !at.gradient)) {
+      throw NumericalError(warning.empty() ? "the inference method gives no evidence" : warning);
+    }
+    if (at.summary.status != Status::converged && result.failures++ == 0) {
+      result.first_failure = warning;
+    }
+    if (settings.warm_start && at.posterior) {
+      warm_start = at.posterior->save();
+    }
+    if (gradient != nullptr) {
+      *gradient = space.free_part(*at.gradient);
+    }
+    context.progress(fmt::format("tuning: log evidence {:.4f}", at.summary.log_evidence->value));
+    return at.summary.log_evidence->value + space.log_prior(point, gradient);
+  };
+  const auto objective = [&](const Vector& point, Vector* gradient) -> std::optional<double> {
+    try {
+      warning.clear();
+      return evaluate(point, gradient);
+    } catch (const NumericalError& error) {
+      if (result.failures++ == 0) {
+        result.first_failure = error.what();
+      }
+      return std::nullopt;
+    }
+  };
+  result.maximum =
+      maximize({objective, start, space.lower(), space.upper(), settings.inference->has_gradient(),
+                settings.tolerance, settings.max_evaluations});
+  return result;
+}
+
+Tuned conclude(const Maximum& best, const TuningSettings& settings) {
+  const bool has_gradient = settings.inference->has_gradient();
+  const auto outcome = [&](bool converged, const std::string& cause) {
+    return Tuned{
+        best.position, converged, 0,
+        has_gradient ? fmt::format("{} (largest gradient {:.2g})", cause, best.slope) : cause};
+  };
+  if (best.stop == Maximum::Stop::converged) {
+    return outcome(true, "the evidence is level");
+  }
+  if (best.stop == Maximum::Stop::stalled) {
+    return outcome(has_gradient && best.slope <= kStallAllowance * settings.tolerance,
+                   "no step raises the evidence");
+  }
+  return outcome(false, fmt::format("max_evaluations ({}) was reached", settings.max_evaluations));
+}
+
+}  // namespace
+
+Tuned tune(const Process& process, const Dataset& train, const Space& space,
+           const TuningSettings& settings, const Context& context) {
+  std::vector<Climb> climbs(settings.restarts + 1);
+  parallel_for(std::ssize(climbs), [&](Index k) {
+    const Vector start = k == 0 ? space.start() : space.random_start(context.random.fork(k));
+    climbs[k] = climb(process, train, space, settings, start, context);
+  });
+
+  const Climb& best = *std::ranges::max_element(climbs, {}, [](const Climb& candidate) {
+    return std::pair(candidate.maximum.stop != Maximum::Stop::undefined, candidate.maximum.value);
+  });
+  if (best.maximum.stop == Maximum::Stop::undefined) {
+    throw NumericalError("tuning cannot start: " + best.first_failure);
+  }
+  Tuned tuned = conclude(best.maximum, settings);
+  for (const Climb& each : climbs) {
+    tuned.evaluations += each.maximum.evaluations;
+  }
+  if (!tuned.converged) {
+    context.warn("tuning did not converge: " + tuned.reason);
+  }
+  if (best.failures > 0) {
+    context.warn(
+        fmt::format("inference failed or did not converge at {} of {} points tried in "
+                    "tuning; at the first, {}",
+                    best.failures, best.maximum.evaluations, best.first_failure));
+  }
+  if (const auto names = space.at_bounds(tuned.point); !names.empty()) {
+    context.warn(fmt::format("tuning ended at a bound: {}", fmt::join(names, ", ")));
+  }
+  return tuned;
+}
+
+}  // namespace gpclab::gp

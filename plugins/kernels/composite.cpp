@@ -1,0 +1,128 @@
+// Sums and products of kernels. Their hyperparameters are those of their terms, end to end.
+#include "kernels.hpp"
+
+namespace gpclab::kernels {
+namespace {
+
+using Terms = std::vector<std::shared_ptr<const Kernel>>;
+
+class Composite : public Kernel {
+ public:
+  explicit Composite(const Options& options) : Composite(options.components<Kernel>("terms")) {}
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const final {
+    std::vector<TypicalValue> all;
+    for (const auto& term : terms_) {
+      const auto own = term->typical_values(train);
+      all.insert(all.end(), own.begin(), own.end());
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const final {
+    for (const auto& term : terms_) {
+      if (auto reason = term->objection(train)) {
+        return reason;
+      }
+    }
+    return std::nullopt;
+  }
+
+ protected:
+  [[nodiscard]] std::size_t size() const { return terms_.size(); }
+
+  [[nodiscard]] Matrix evaluate_term(std::size_t k, const KernelBlock& block) const {
+    return terms_[k]->evaluate({share(k, block.parameters), block.rows, block.columns});
+  }
+
+  void backpropagate_term(std::size_t k, const KernelBlock& block, const MatrixView& adjoint,
+                          Gradients gradients) const {
+    terms_[k]->backpropagate({share(k, block.parameters), block.rows, block.columns}, adjoint,
+                             share(k, gradients));
+  }
+
+ private:
+  explicit Composite(Terms terms) : Kernel(joined(terms)), terms_(std::move(terms)) {
+    for (const auto& term : terms_) {
+      starts_.push_back(starts_.back() + term->hyperparameters().size());
+    }
+  }
+
+  static std::vector<Hyperparameter> joined(const Terms& terms) {
+    std::vector<Hyperparameter> all;
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      append_hyperparameters(all, "terms[" + std::to_string(k) + "]", *terms[k]);
+    }
+    return all;
+  }
+
+  template <class Span>
+  [[nodiscard]] Span share(std::size_t k, Span all) const {
+    return all.subspan(starts_[k], starts_[k + 1] - starts_[k]);
+  }
+
+  Terms terms_;
+  std::vector<std::size_t> starts_{0};
+};
+
+class Sum final : public Composite {
+ public:
+  using Composite::Composite;
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    Matrix sum = evaluate_term(0, block);
+    for (std::size_t k = 1; k < size(); ++k) {
+      sum += evaluate_term(k, block);
+    }
+    return sum;
+  }
+
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const override {
+    for (std::size_t k = 0; k < size(); ++k) {
+      backpropagate_term(k, block, adjoint, gradients);
+    }
+  }
+};
+
+class Product final : public Composite {
+ public:
+  using Composite::Composite;
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    Matrix product = evaluate_term(0, block);
+    for (std::size_t k = 1; k < size(); ++k) {
+      product.array() *= evaluate_term(k, block).array();
+    }
+    return product;
+  }
+
+  /// A factor's adjoint is the product's times the other factors. Dividing would fail at zeros.
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const override {
+    std::vector<Matrix> factors;
+    for (std::size_t k = 0; k < size(); ++k) {
+      factors.push_back(evaluate_term(k, block));
+    }
+    for (std::size_t k = 0; k < size(); ++k) {
+      Matrix own = adjoint;
+      for (std::size_t other = 0; other < size(); ++other) {
+        if (other != k) {
+          own.array() *= factors[other].array();
+        }
+      }
+      backpropagate_term(k, block, own, gradients);
+    }
+  }
+};
+
+}  // namespace
+
+void add_composite(Registry& registry) {
+  const Option terms = Option::components<Kernel>("terms", "The kernels to combine.").required();
+  registry.add<Sum>({.name = "sum", .description = "The sum of kernels.", .options = {terms}});
+  registry.add<Product>(
+      {.name = "product", .description = "The product of kernels.", .options = {terms}});
+}
+
+}  // namespace gpclab::kernels

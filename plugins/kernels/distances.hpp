@@ -1,0 +1,38 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "gpclab/model/kernel.hpp"
+
+namespace gpclab::kernels {
+
+/// The squared distances q_ij = Σ_d ((x_id - z_jd) / l_d)² of one block, to 12 digits or more.
+/// They come from a matrix product, |x|² + |z|² - 2 x·z about the centre of the rows. Where that
+/// cancels, for pairs much closer to each other than to the centre, they are summed directly.
+class Distances {
+ public:
+  /// One length scale, or one for each feature.
+  Distances(const KernelBlock& block, const Vector& lengthscale);
+
+  [[nodiscard]] const Matrix& squared() const { return squared_; }
+
+  /// Given ∂objective/∂q, returns ∂objective/∂log l.
+  [[nodiscard]] Vector backpropagate(Matrix adjoint) const;
+
+ private:
+  [[nodiscard]] auto difference(Index i, Index j) const {
+    return (rows_.row(i) - columns_.row(j)).cwiseProduct(inverse_scale_);
+  }
+
+  MatrixView rows_;
+  MatrixView columns_;
+  bool isotropic_;
+  Eigen::RowVectorXd inverse_scale_;
+  Matrix x_;  // the rows, centred and scaled
+  Matrix z_;  // the columns, likewise
+  Matrix squared_;
+  std::vector<std::pair<Index, Index>> close_pairs_;
+};
+
+}  // namespace gpclab::kernels

@@ -1,0 +1,159 @@
+// Kernels of the form variance x c(q), where q is the squared distance in length scales.
+#include "distances.hpp"
+#include "gpclab/numerics/special.hpp"
+#include "kernels.hpp"
+
+namespace gpclab::kernels {
+namespace {
+
+using Grid = Eigen::ArrayXXd;
+using GridView = Eigen::Ref<const Grid>;
+
+Grid fast_exp(Grid x) {
+  vectorized::exp(entries(x));
+  return x;
+}
+
+Grid fast_log1p(Grid x) {
+  vectorized::log1p(entries(x));
+  return x;
+}
+
+class Stationary : public Kernel {
+ public:
+  explicit Stationary(const Options& options)
+      : Kernel(options.hyperparameters()),
+        ard_(options["ard"].flag() || hyperparameters()[kLengthscale].is_list) {}
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const final {
+    const Distances distances(block, block.parameters[kLengthscale]);
+    return block.parameters[kVariance][0] * correlation(distances.squared(), block.parameters);
+  }
+
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const final {
+    const Distances distances(block, block.parameters[kLengthscale]);
+    const GridView q = distances.squared();
+    Grid weighted = correlation(q, block.parameters);
+    weighted *= block.parameters[kVariance][0] * adjoint.array();
+    gradients[kVariance][0] += weighted.sum();
+    backpropagate_log_correlation(q, block.parameters, weighted, gradients);
+    gradients[kLengthscale] += distances.backpropagate(weighted.matrix());
+  }
+
+  /// Length scales at which two typical inputs have q = 2, whatever the features' units.
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const final {
+    const Vector sd = column_moments(train.inputs.features()).sd;
+    const Vector scale =
+        ard_ ? Vector(sd * std::sqrt(sd.size())) : Vector::Constant(1, sd.stableNorm());
+    std::vector typical(hyperparameters().size(), TypicalValue::scalar(1));
+    typical[kLengthscale] = {
+        .value = (scale.array() > 0).select(scale, 1), .is_list = ard_, .reach = 8};
+    return typical;
+  }
+
+  static Schema schema(std::string name, const std::string& formula, std::string citation,
+                       std::vector<Option> own = {}) {
+    own.insert(
+        own.begin(),
+        {Option::hyperparameter("variance", "v, the variance of the latent function."),
+         Option::hyperparameter("lengthscale", "l; a list has one for each feature."),
+         Option::flag("ard", "Tune one length scale for each feature.").by_default("false")});
+    return {std::move(name), formula + ", with r = |x - z| / l.", std::move(citation),
+            std::move(own)};
+  }
+
+ protected:
+  enum { kVariance, kLengthscale, kShape };
+
+  [[nodiscard]] virtual Grid correlation(const GridView& q, Parameters parameters) const = 0;
+
+  /// Turns `adjoint` from ∂objective/∂log c into ∂objective/∂q, and adds the gradient of any
+  /// hyperparameter of the shape.
+  virtual void backpropagate_log_correlation(const GridView& q, Parameters parameters,
+                                             Grid& adjoint, Gradients gradients) const = 0;
+
+ private:
+  bool ard_;
+};
+
+class SquaredExponential final : public Stationary {
+ public:
+  using Stationary::Stationary;
+
+ private:
+  [[nodiscard]] Grid correlation(const GridView& q, Parameters /*parameters*/) const override {
+    return fast_exp(-0.5 * q);
+  }
+
+  void backpropagate_log_correlation(const GridView& /*q*/, Parameters /*parameters*/,
+                                     Grid& adjoint, Gradients /*gradients*/) const override {
+    adjoint *= -0.5;
+  }
+};
+
+/// c = p(s) exp(-s) with s² = 2 nu q, so that ∂log c/∂q = nu (p' - p) / (s p).
+class Matern final : public Stationary {
+ public:
+  explicit Matern(const Options& options) : Stationary(options), nu_(options["nu"].number()) {}
+
+ private:
+  [[nodiscard]] Grid polynomial(const Grid& s) const {
+    return 1 + s * ((nu_ > 1 ? 1.0 : 0.0) + (nu_ > 2 ? 1.0 / 3 : 0.0) * s);
+  }
+
+  [[nodiscard]] Grid correlation(const GridView& q, Parameters /*parameters*/) const override {
+    const Grid s = (2 * nu_ * q).sqrt();
+    return polynomial(s) * fast_exp(-s);
+  }
+
+  void backpropagate_log_correlation(const GridView& q, Parameters /*parameters*/, Grid& adjoint,
+                                     Gradients /*gradients*/) const override {
+    const Grid s = (2 * nu_ * q).sqrt();
+    if (nu_ < 1) {
+      adjoint = (s > 0).select(-nu_ * adjoint / s, 0);  // no length scale moves a distance of 0
+    } else if (nu_ < 2) {
+      adjoint *= -nu_ / polynomial(s);
+    } else {
+      adjoint *= -nu_ / 3 * (1 + s) / polynomial(s);
+    }
+  }
+
+  double nu_;
+};
+
+/// log c = -alpha log(1 + u) with u = q / (2 alpha).
+class RationalQuadratic final : public Stationary {
+ public:
+  using Stationary::Stationary;
+
+ private:
+  [[nodiscard]] Grid correlation(const GridView& q, Parameters parameters) const override {
+    const double alpha = parameters[kShape][0];
+    return fast_exp(-alpha * fast_log1p(q * (0.5 / alpha)));
+  }
+
+  void backpropagate_log_correlation(const GridView& q, Parameters parameters, Grid& adjoint,
+                                     Gradients gradients) const override {
+    const double alpha = parameters[kShape][0];
+    const Grid u = q * (0.5 / alpha);
+    gradients[kShape][0] += alpha * (adjoint * (u / (1 + u) - fast_log1p(u))).sum();
+    adjoint *= -0.5 / (1 + u);
+  }
+};
+
+}  // namespace
+
+void add_stationary(Registry& registry) {
+  const std::string book = "Rasmussen and Williams (2006), section 4.2.1";
+  registry.add<SquaredExponential>(
+      Stationary::schema("squared_exponential", "v exp(-r^2 / 2)", book));
+  registry.add<Matern>(Stationary::schema(
+      "matern", "v p(s) exp(-s), where s = sqrt(2 nu) r and p is 1, 1 + s or 1 + s + s^2 / 3", book,
+      {Option::choice("nu", "The smoothness.", {"0.5", "1.5", "2.5"}).by_default("2.5")}));
+  registry.add<RationalQuadratic>(Stationary::schema(
+      "rational_quadratic", "v (1 + r^2 / (2 alpha))^-alpha", book,
+      {Option::hyperparameter("alpha", "The smaller it is, the more length scales are mixed.")}));
+}
+
+}  // namespace gpclab::kernels

@@ -1,0 +1,111 @@
+#include "gpclab/model/metric.hpp"
+#include "gpclab/registry/plugin.hpp"
+#include "scores.hpp"
+
+namespace gpclab::metrics {
+namespace {
+
+class LogEvidence final : public Metric {
+ public:
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    const auto& evidence = trial.summary.log_evidence;
+    return evidence ? std::optional(evidence->value) : std::nullopt;
+  }
+  [[nodiscard]] bool higher_is_better() const override { return true; }
+};
+
+bool has_probabilities(const Prediction& prediction) {
+  return prediction.log_probabilities.size() > 0;
+}
+
+enum class Better { lower, higher };
+
+template <auto Score, Better Direction>
+class OnTestSet final : public Metric {
+ public:
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    if (!has_probabilities(trial.prediction)) {
+      return std::nullopt;
+    }
+    return Score(trial.test, trial.prediction);
+  }
+  [[nodiscard]] bool higher_is_better() const override { return Direction == Better::higher; }
+};
+
+template <auto Loss>
+class LeaveOneOut final : public Metric {
+ public:
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    if (!trial.leave_one_out || !has_probabilities(*trial.leave_one_out)) {
+      return std::nullopt;
+    }
+    return Loss(trial.train, *trial.leave_one_out);
+  }
+  [[nodiscard]] bool higher_is_better() const override { return false; }
+  [[nodiscard]] bool needs_leave_one_out() const override { return true; }
+};
+
+class InformationBits final : public Metric {
+ public:
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    if (!has_probabilities(trial.prediction)) {
+      return std::nullopt;
+    }
+    return information_bits(trial.train, trial.test, trial.prediction);
+  }
+  [[nodiscard]] bool higher_is_better() const override { return true; }
+};
+
+class CalibrationError final : public Metric {
+ public:
+  explicit CalibrationError(const Options& options) : bins_(options["bins"].integer()) {}
+
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    if (!has_probabilities(trial.prediction)) {
+      return std::nullopt;
+    }
+    return calibration_error(trial.test, trial.prediction, bins_);
+  }
+  [[nodiscard]] bool higher_is_better() const override { return false; }
+
+ private:
+  Index bins_;
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  registry.add<LogEvidence>(
+      {"log_evidence", "log p(y | X) of the training rows, or the method's stand-in for it."});
+  registry.add<OnTestSet<error_rate, Better::lower>>(
+      {"error_rate", "The share of test rows whose most probable class is wrong."});
+  registry.add<OnTestSet<log_loss, Better::lower>>(
+      {"log_loss", "Minus the mean natural logarithm of the true label's probability."});
+  registry.add<InformationBits>(
+      {"information_bits",
+       "Bits gained for each test row over predicting the training frequencies.",
+       "Rasmussen and Williams (2006), equation 3.76"});
+  registry.add<OnTestSet<brier_score, Better::lower>>(
+      {"brier_score",
+       "The mean squared error of the positive class's probability; with more than two classes, "
+       "summed over them.",
+       "Brier (1950)"});
+  registry.add<OnTestSet<auc, Better::higher>>(
+      {"auc", "The area under the ROC curve. Undefined unless every class has a test row."});
+  registry.add<CalibrationError>(
+      {.name = "calibration_error",
+       .description = "The mean gap between the predicted label's probability and its accuracy, "
+                      "within bins of that probability.",
+       .options = {Option::integer("bins", "Equal parts of [0, 1].")
+                       .at_least(1)
+                       .at_most(1e6)
+                       .by_default("10")}});
+  registry.add<LeaveOneOut<error_rate>>(
+      {"loo_error_rate",
+       "The error rate of the method's leave-one-out estimates on the training rows."});
+  registry.add<LeaveOneOut<log_loss>>(
+      {"loo_log_loss",
+       "The log loss of the method's leave-one-out estimates on the training rows."});
+}
+
+}  // namespace gpclab::metrics

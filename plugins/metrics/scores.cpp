@@ -1,0 +1,90 @@
+#include "scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+namespace gpclab::metrics {
+namespace {
+
+double mean_over(const Targets& truth, const auto& score_of_row) {
+  return Vector::NullaryExpr(truth.size(), score_of_row).mean();
+}
+
+/// The chance that a case of class c outranks a case of another class.
+double class_auc(const Targets& truth, const Prediction& prediction, Index c) {
+  struct Tie {
+    double members = 0;
+    double others = 0;
+  };
+  std::map<double, Tie> by_score;
+  for (Index i = 0; i < truth.size(); ++i) {
+    Tie& tie = by_score[prediction.log_probabilities(i, c)];
+    ++(truth.label(i) == c ? tie.members : tie.others);
+  }
+  Tie seen;
+  double wins = 0;
+  for (const auto& [score, tie] : by_score) {
+    wins += tie.members * (seen.others + tie.others / 2);
+    seen = {seen.members + tie.members, seen.others + tie.others};
+  }
+  return wins / (seen.members * seen.others);
+}
+
+}  // namespace
+
+double error_rate(const Targets& truth, const Prediction& prediction) {
+  return mean_over(truth,
+                   [&](Index i) { return prediction.label(i) == truth.label(i) ? 0.0 : 1.0; });
+}
+
+double log_loss(const Targets& truth, const Prediction& prediction) {
+  return mean_over(truth,
+                   [&](Index i) { return -prediction.log_probabilities(i, truth.label(i)); });
+}
+
+std::optional<double> information_bits(const Targets& train, const Targets& truth,
+                                       const Prediction& prediction) {
+  const Vector frequencies = train.counts() / static_cast<double>(train.size());
+  const double baseline =
+      mean_over(truth, [&](Index i) { return -std::log(frequencies[truth.label(i)]); });
+  if (std::isinf(baseline)) {
+    return std::nullopt;
+  }
+  return (baseline - log_loss(truth, prediction)) / std::numbers::ln2;
+}
+
+double brier_score(const Targets& truth, const Prediction& prediction) {
+  Matrix errors = prediction.probabilities();
+  for (Index i = 0; i < truth.size(); ++i) {
+    errors(i, truth.label(i)) -= 1;
+  }
+  return errors.rowwise().squaredNorm().mean() / (truth.class_count() == 2 ? 2 : 1);
+}
+
+std::optional<double> auc(const Targets& truth, const Prediction& prediction) {
+  if (truth.counts().minCoeff() == 0) {
+    return std::nullopt;
+  }
+  if (truth.class_count() == 2) {
+    return class_auc(truth, prediction, 1);
+  }
+  return Vector::NullaryExpr(truth.class_count(),
+                             [&](Index c) { return class_auc(truth, prediction, c); })
+      .mean();
+}
+
+double calibration_error(const Targets& truth, const Prediction& prediction, Index bins) {
+  Vector gaps = Vector::Zero(bins);
+  for (Index i = 0; i < truth.size(); ++i) {
+    const Index label = prediction.label(i);
+    const double confidence = std::exp(prediction.log_probabilities(i, label));
+    const Index bin =
+        std::min(static_cast<Index>(confidence * static_cast<double>(bins)), bins - 1);
+    gaps[bin] += confidence - (label == truth.label(i) ? 1 : 0);
+  }
+  return gaps.lpNorm<1>() / static_cast<double>(truth.size());
+}
+
+}  // namespace gpclab::metrics

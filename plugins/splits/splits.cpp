@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpclab/model/split.hpp"
+#include "gpclab/registry/plugin.hpp"
+
+namespace gpclab::splits {
+namespace {
+
+/// Both splits deal test rows out of a shuffled deck at even intervals. A stratified deck is sorted
+/// by class, so each class's share of a test set is right to within one row.
+class Dealt : public Split {
+ public:
+  explicit Dealt(const Options& options)
+      : repeats_(options["repeats"].integer()), stratified_(options["stratified"].flag()) {}
+
+  [[nodiscard]] std::vector<Fold> folds(const Targets& targets,
+                                        const Context& context) const final {
+    const Index hands = check(targets);
+    std::vector<Fold> all;
+    for (Index repeat = 0; repeat < repeats_; ++repeat) {
+      std::vector<Index> deck = context.random.fork(repeat).permutation(targets.size());
+      if (stratified_ && targets.class_count() > 0) {
+        std::ranges::stable_sort(deck, {}, [&](Index row) { return targets.label(row); });
+      }
+      for (Index hand = 0; hand < hands; ++hand) {
+        Fold& fold = all.emplace_back();
+        for (Index position = 0; position < targets.size(); ++position) {
+          (is_tested(position, targets.size(), hand) ? fold.test : fold.train)
+              .push_back(deck[position]);
+        }
+        std::ranges::sort(fold.train);
+        std::ranges::sort(fold.test);
+      }
+    }
+    warn_of_absent_classes(targets, all, context);
+    return all;
+  }
+
+  static Schema schema(std::string name, std::string description, Option size) {
+    return {.name = std::move(name),
+            .description = std::move(description),
+            .options = {std::move(size),
+                        Option::integer("repeats", "How often to shuffle and split.")
+                            .at_least(1)
+                            .at_most(10'000)
+                            .by_default("1"),
+                        Option::flag("stratified", "Keep the classes' proportions in every part.")
+                            .by_default("true")}};
+  }
+
+ private:
+  /// The number of folds in one repeat. Throws InputError if there are too few rows.
+  [[nodiscard]] virtual Index check(const Targets& targets) const = 0;
+  [[nodiscard]] virtual bool is_tested(Index position, Index rows, Index hand) const = 0;
+
+  static void warn_of_absent_classes(const Targets& targets, const std::vector<Fold>& all,
+                                     const Context& context) {
+    for (Index c = 0; c < targets.class_count(); ++c) {
+      const auto lacking = [&](std::vector<Index> Fold::*part) {
+        return std::ranges::count_if(all, [&](const Fold& fold) {
+          return std::ranges::none_of(fold.*part,
+                                      [&](Index row) { return targets.label(row) == c; });
+        });
+      };
+      if (lacking(&Fold::test) + lacking(&Fold::train) > 0) {
+        context.warn(
+            fmt::format("the class '{}' has {} rows; of {} splits, {} test on none of them "
+                        "and {} train on none",
+                        targets.classes[c], targets.counts()[c], all.size(), lacking(&Fold::test),
+                        lacking(&Fold::train)));
+      }
+    }
+  }
+
+  Index repeats_;
+  bool stratified_;
+};
+
+class KFold final : public Dealt {
+ public:
+  explicit KFold(const Options& options) : Dealt(options), folds_(options["folds"].integer()) {}
+
+ private:
+  [[nodiscard]] Index check(const Targets& targets) const override {
+    if (folds_ > targets.size()) {
+      throw InputError(
+          fmt::format("{} folds need as many rows, but there are {}", folds_, targets.size()));
+    }
+    return folds_;
+  }
+
+  [[nodiscard]] bool is_tested(Index position, Index /*rows*/, Index hand) const override {
+    return position % folds_ == hand;
+  }
+
+  Index folds_;
+};
+
+class Holdout final : public Dealt {
+ public:
+  explicit Holdout(const Options& options)
+      : Dealt(options), fraction_(options["test_fraction"].number()) {}
+
+ private:
+  [[nodiscard]] Index test_rows(Index rows) const {
+    return std::lround(fraction_ * static_cast<double>(rows));
+  }
+
+  [[nodiscard]] Index check(const Targets& targets) const override {
+    const Index tested = test_rows(targets.size());
+    if (tested == 0 || tested == targets.size()) {
+      throw InputError(fmt::format("a test_fraction of {} leaves none of the {} rows for {}",
+                                   fraction_, targets.size(),
+                                   tested == 0 ? "testing" : "training"));
+    }
+    return 1;
+  }
+
+  [[nodiscard]] bool is_tested(Index position, Index rows, Index /*hand*/) const override {
+    const auto tested_before = [&](Index end) { return (end * test_rows(rows) + rows / 2) / rows; };
+    return tested_before(position + 1) > tested_before(position);
+  }
+
+  double fraction_;
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  registry.add<KFold>(
+      Dealt::schema("k_fold", "Cross-validation: each row is tested once in each repeat.",
+                    Option::integer("folds", "The number of parts.").at_least(2).by_default("10")));
+  registry.add<Holdout>(Dealt::schema("holdout", "A random part of the rows is kept for testing.",
+                                      Option::number("test_fraction", "The size of that part.")
+                                          .above(0)
+                                          .below(1)
+                                          .by_default("0.3")));
+}
+
+}  // namespace gpclab::splits

@@ -1,0 +1,7 @@
+add_custom_target(benchmarks)
+foreach(name inference threads)
+  add_executable(benchmark_${name} ${name}.cpp)
+  target_link_libraries(benchmark_${name} PRIVATE gpclab_internal)
+  add_dependencies(benchmark_${name} plugins)
+  add_dependencies(benchmarks benchmark_${name})
+endforeach()
