@@ -1,1 +1,30 @@
 add_subdirectory(benchmarks)
+
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+# The tests spend their time in the library, so optimising them further only slows the build.
+add_compile_options(-O1)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+gpclab_add_plugin(testing support/plugin.cpp)
+
+add_executable(tests support/main.cpp)
+foreach(folder end_to_end framework plugins)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(folder STREQUAL end_to_end)
+    list(APPEND sources support/support.cpp)
+  endif()
+  target_sources(tests PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_include_directories(tests PRIVATE .)
+target_link_libraries(tests PRIVATE gpclab_internal Boost::headers Catch2::Catch2 PkgConfig::highway ZLIB::ZLIB)
+target_compile_definitions(tests PRIVATE
+  GPCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  GPCLAB_PROGRAM="$<TARGET_FILE:program>"
+  GPCLAB_TEST_PLUGIN="$<TARGET_FILE:testing_plugin>")
+add_dependencies(tests plugins program testing_plugin)
+catch_discover_tests(tests PROPERTIES TIMEOUT 900)

@@ -11,7 +11,7 @@
 
 namespace gpclab {
 
-struct Config::Node {
+struct Config::Data {
   struct Scalar {
     std::string text;
     bool is_plain;
@@ -19,7 +19,7 @@ struct Config::Node {
   using Content = std::variant<std::monostate, Scalar, std::vector<Config>, std::vector<Entry>>;
 
   static Config make(Content content, Location where) {
-    return Config(std::make_shared<const Node>(Node{std::move(content), std::move(where)}));
+    return Config(std::make_shared<const Data>(Data{std::move(content), std::move(where)}));
   }
 
   [[nodiscard]] const Scalar* plain() const {
@@ -40,14 +40,14 @@ struct Config::Node {
   Location where;
 };
 
-Config::Config(Location where) : Config(Node::make({}, std::move(where))) {}
+Config::Config(Location where) : Config(Data::make({}, std::move(where))) {}
 
 Config Config::plain(std::string text, Location where) {
-  return Node::make(Node::Scalar{std::move(text), true}, std::move(where));
+  return Data::make(Data::Scalar{std::move(text), true}, std::move(where));
 }
 
 Config Config::quoted(std::string text, Location where) {
-  return Node::make(Node::Scalar{std::move(text), false}, std::move(where));
+  return Data::make(Data::Scalar{std::move(text), false}, std::move(where));
 }
 
 Config Config::of(double number, Location where) {
@@ -55,15 +55,15 @@ Config Config::of(double number, Location where) {
 }
 
 Config Config::list(std::vector<Config> items, Location where) {
-  return Node::make(std::move(items), std::move(where));
+  return Data::make(std::move(items), std::move(where));
 }
 
 Config Config::map(std::vector<Entry> entries, Location where) {
-  return Node::make(std::move(entries), std::move(where));
+  return Data::make(std::move(entries), std::move(where));
 }
 
 bool Config::is_null() const { return std::holds_alternative<std::monostate>(node_->content); }
-bool Config::is_scalar() const { return std::holds_alternative<Node::Scalar>(node_->content); }
+bool Config::is_scalar() const { return std::holds_alternative<Data::Scalar>(node_->content); }
 bool Config::is_number() const { return node_->number().has_value(); }
 bool Config::is_list() const { return std::holds_alternative<std::vector<Config>>(node_->content); }
 bool Config::is_map() const { return std::holds_alternative<std::vector<Entry>>(node_->content); }
@@ -83,7 +83,7 @@ const std::string& Config::text() const {
   if (!is_scalar()) {
     reject("text");
   }
-  return std::get<Node::Scalar>(node_->content).text;
+  return std::get<Data::Scalar>(node_->content).text;
 }
 
 double Config::number() const {
@@ -148,7 +148,7 @@ Config Config::with(const std::string& key, const Config& value) const {
 }
 
 Config Config::located_at(const Location& where) const {
-  Node::Content content = node_->content;
+  Data::Content content = node_->content;
   if (auto* const items = std::get_if<std::vector<Config>>(&content)) {
     for (Config& item : *items) {
       item = item.located_at(where);
@@ -158,7 +158,7 @@ Config Config::located_at(const Location& where) const {
       entry = {entry.key, entry.value.located_at(where), where};
     }
   }
-  return Node::make(std::move(content), where);
+  return Data::make(std::move(content), where);
 }
 
 std::string Config::json() const {

@@ -22,6 +22,12 @@ std::string range(const Option& option) {
 
 }  // namespace
 
+Option::Option(std::string name, std::string description, Type type, std::string kind)
+    : name(std::move(name)),
+      description(std::move(description)),
+      type(type),
+      kind(std::move(kind)) {}
+
 Option Option::number(std::string name, std::string description) {
   return {std::move(name), std::move(description), Type::number};
 }

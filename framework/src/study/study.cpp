@@ -141,9 +141,9 @@ class Planner {
     return schemes;
   }
 
-  std::shared_ptr<const Partition> partition(const std::string& dataset,
-                                             const std::shared_ptr<const DataSource>& source,
-                                             const Config& scheme) const {
+  [[nodiscard]] std::shared_ptr<const Partition> partition(
+      const std::string& dataset, const std::shared_ptr<const DataSource>& source,
+      const Config& scheme) const {
     const auto seed = static_cast<std::uint64_t>(scheme.at("seed").integer());
     const Config& split = scheme.at("split");
     Partition result{source, {}, seed, scheme.with("data", Config::quoted(source->hash))};

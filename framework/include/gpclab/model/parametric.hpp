@@ -25,7 +25,7 @@ struct TypicalValue {
   Vector value;
   bool is_list = false;
   /// Default bounds lie this far from the value's coordinate, on either side.
-  double reach = 12;
+  double reach = 16;
 
   static TypicalValue scalar(double value) { return {Vector::Constant(1, value)}; }
 };

@@ -40,11 +40,11 @@ namespace vectorized {
 void exp(std::span<double> x);
 void log(std::span<double> x);
 void log1p(std::span<double> x);
-void log_normal_cdf(std::span<double> z);
+void log_normal_cdf(std::span<double> x);
 /// Φ(-x) / φ(x), for x ≥ 0.
 void mills_ratio(std::span<double> x);
-/// The z with log Φ(z) = log_p.
-void normal_quantile_of_log(std::span<double> log_p);
+/// The z with log Φ(z) = x.
+void normal_quantile_of_log(std::span<double> x);
 
 }  // namespace vectorized
 }  // namespace gpclab

@@ -62,9 +62,9 @@ class Config {
   [[noreturn]] void reject(std::string_view expected) const;
 
  private:
-  struct Node;
-  explicit Config(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
-  std::shared_ptr<const Node> node_;
+  struct Data;
+  explicit Config(std::shared_ptr<const Data> node) : node_(std::move(node)) {}
+  std::shared_ptr<const Data> node_;
 };
 
 struct Config::Entry {

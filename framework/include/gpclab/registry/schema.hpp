@@ -10,14 +10,7 @@
 
 namespace gpclab {
 
-struct Option;
-
-struct Schema {
-  std::string name;
-  std::string description;
-  std::string citation{};
-  std::vector<Option> options{};
-};
+struct Schema;
 
 /// One key of a schema, built like `Option::number("tolerance",
 /// "...").above(0).by_default("1e-4")`. An option with no default that is not required may be left
@@ -35,6 +28,8 @@ struct Option {
     variant,
     any,
   };
+
+  Option(std::string name, std::string description, Type type, std::string kind = "");
 
   static Option number(std::string name, std::string description);
   static Option integer(std::string name, std::string description);
@@ -79,14 +74,21 @@ struct Option {
   std::string name;
   std::string description;
   Type type;
-  std::string kind{};
-  std::optional<Config> fallback{};
+  std::string kind;
+  std::optional<Config> fallback;
   bool is_required = false;
-  std::optional<Limit> lower{};
-  std::optional<Limit> upper{};
-  std::vector<std::string> choices{};
-  std::vector<Schema> variants{};
+  std::optional<Limit> lower;
+  std::optional<Limit> upper;
+  std::vector<std::string> choices;
+  std::vector<Schema> variants;
   Domain domain = Domain::positive;
+};
+
+struct Schema {
+  std::string name;
+  std::string description;
+  std::string citation{};
+  std::vector<Option> options{};
 };
 
 }  // namespace gpclab

@@ -1,0 +1,166 @@
+#include <csignal>
+#include <thread>
+
+#include "end_to_end/program.hpp"
+
+namespace gpclab::tests {
+
+TEST_CASE("Help and version and mistakes have their exit statuses") {
+  CHECK_THAT(gpclab({"--version"}).out, contains("gpclab 0."));
+  for (const std::string command : {"run", "fit", "plugin"}) {
+    CHECK_THAT(gpclab({"--help"}).out, contains("  " + command));
+    CHECK_THAT(gpclab({command, "--help"}).out, contains("Usage: gpclab " + command));
+  }
+  const std::vector<std::pair<std::vector<std::string>, std::string>> mistakes{
+      {{}, "Usage"},
+      {{"rum"}, "the nearest is 'run'"},
+      {{"run"}, "usage: gpclab run"},
+      {{"run", "absent.yaml"}, "absent.yaml: cannot open"},
+      {{"fit", "crabs.csv", "--thread", "2"}, "the nearest is '--threads'"},
+      {{"fit", "crabs.csv", "--threads", "0"}, "--threads takes a number from 1"},
+      {{"plugin", "describe", "lapalce"}, "the nearest is 'laplace'"}};
+  for (const auto& mistake : mistakes) {
+    const Outcome outcome = gpclab(mistake.first);
+    CHECK(outcome.status == 2);
+    CHECK(outcome.out.empty());
+    CHECK_THAT(outcome.err, contains(mistake.second));
+  }
+}
+
+TEST_CASE("Components are listed and described from their schemas") {
+  const std::string list = gpclab({"plugin", "list"}).out;
+  for (const Registry::Entry* entry : registry().entries()) {
+    CHECK_THAT(list, contains(fmt::format(" {} ", entry->schema.name)));
+  }
+  CHECK_THAT(gpclab({"plugin", "describe", "ep"}).out,
+             contains("tolerance: a number above 0; default 1e-4"));
+  CHECK_THAT(gpclab({"plugin", "describe", "constant"}).out,
+             contains("(kernel,") && contains("(mean,"));
+  CHECK_THAT(gpclab({"plugin", "describe", "mean/constant"}).out, !contains("(kernel,"));
+}
+
+TEST_CASE("fit prints the fields that scripts rely on") {
+  Scratch scratch;
+  const auto folder = source_path("tests/reference/peers");
+  const auto fit = [&](const std::string& model, std::vector<std::string> more) {
+    more.insert(more.begin(), {"fit", folder / "pima_train.csv", "--test", folder / "pima_test.csv",
+                               "--config", scratch.write("model.yaml", model)});
+    return gpclab(more);
+  };
+  const std::string model =
+      "{kernel: {variance: 4, lengthscale: 3}, tune: none, standardize: false}";
+  const Json json = Json::parse(fit(model, {"--json"}).out);
+  CHECK(json.at("status") == "converged");
+  CHECK(json.at("rows") == 200);
+  CHECK(json.at("features") == 7);
+  CHECK(json.at("classes").dump() == R"(["-1","1"])");
+  CHECK(json.at("hyperparameters").dump() == R"({"kernel.variance":4.0,"kernel.lengthscale":3.0})");
+  CHECK_THAT(json.at("log_evidence").at("value").get<double>(), WithinAbs(-105.889442764, 1e-6));
+  CHECK(json.at("log_evidence").at("kind") == "approximation");
+  CHECK(json.at("log_evidence").at("std_error").is_null());
+  CHECK_THAT(json.at("log_evidence_gradient").at("kernel.lengthscale").get<double>(),
+             WithinAbs(9.312, 0.01));
+  CHECK(json.at("warnings").empty());
+  CHECK(json.at("seconds").at("fit") > 0);
+  CHECK(json.at("seconds").at("predict") > 0);
+  CHECK(json.at("test").at("metrics").at("error_rate").is_number());
+  CHECK(json.at("test").at("probabilities").at(19).size() == 2);
+  CHECK(json.at("test").at("latent_mean").at(19).size() == 1);
+  CHECK(json.at("test").at("latent_variance").size() == 20);
+
+  CHECK_THAT(fit(model, {"--json", "--no-gradient"}).out, !contains("gradient"));
+  CHECK_THAT(fit(model, {}).out,
+             contains("200 rows, 7 features") && contains("-105.8894 (approximation)"));
+  const Outcome failed = fit("troubled", {"--json"});
+  CHECK(failed.status == 1);
+  CHECK(Json::parse(failed.out).at("status") == "failed");
+  CHECK_THAT(failed.err, contains("planted failure"));
+}
+
+TEST_CASE("A study gives the same bits on 1 and 2 and 8 threads") {
+  Scratch scratch;
+  const std::string study = scratch.write("study.yaml", R"(
+datasets:
+  cancer: breast-cancer-wisconsin.csv
+  synth: {file: ripley-synth-train.csv, test: ripley-synth-test.csv}
+split: {type: holdout, test_fraction: 0.4, repeats: 2}
+methods:
+  both:
+    inference: {sweep: [laplace, ep]}
+    likelihood: {sweep: [probit, logit]}
+    kernel: {type: matern, ard: true}
+    tune: {restarts: 1, max_evaluations: 3}
+metrics: [log_evidence, log_loss, auc, loo_log_loss])");
+  const auto run = [&](const std::string& threads) {
+    REQUIRE(gpclab({"run", study, "--threads", threads, "--out", scratch / threads}).status == 0);
+    return timeless_cells(scratch / threads);
+  };
+  const auto serial = run("1");
+  CHECK(std::ranges::count(serial, "inference=ep") == 6);
+  CHECK(run("2") == serial);
+  CHECK(run("8") == serial);
+}
+
+TEST_CASE("run checks before it works and reports through its exit status") {
+  Scratch scratch;
+  const std::string study =
+      scratch.write("study.yaml",
+                    "datasets: {crabs: crabs.csv}\nsplit: {folds: 2}\nmethods: {a: {tune: none}}\n"
+                    "expect: [{dataset: crabs, method: a, metric: error_rate, at_most: 0.5}]");
+  const auto run = [&](std::vector<std::string> more) {
+    more.insert(more.begin(), {"run", study, "--out", scratch / "out"});
+    return gpclab(more);
+  };
+  CHECK(run({"--set", "methods.b.kernel=lineal"}).status == 2);
+  CHECK_THAT(run({"--dry-run"}).out, contains("2 cells, of which 2 are to do"));
+  CHECK_FALSE(std::filesystem::exists(scratch / "out"));
+
+  const Outcome first = run({});
+  CHECK(first.status == 0);
+  CHECK_THAT(first.out, contains(" ± ") && contains("met") && contains("2 computed, 0 reused"));
+  const Outcome missed = run({"--set", "expect[0].at_most=-1"});
+  CHECK(missed.status == 1);
+  CHECK_THAT(missed.out, contains("MISSED") && contains("0 computed, 2 reused"));
+  CHECK(run({"--set", "methods.b=troubled"}).status == 1);
+}
+
+TEST_CASE("An interrupted study keeps its finished cells") {
+  Scratch scratch;
+  const std::string study =
+      scratch.write("study.yaml",
+                    "datasets: {d: {file: crabs.csv, test: crabs.csv}}\n"
+                    "methods: {quick: {tune: none}, slow: {type: troubled, waits: true}}");
+  Program program({"run", study, "--out", scratch / "out", "--threads", "2"});
+  const auto cells = scratch / "out/cells";
+  for (int tick = 0; tick < 6000 && (!exists(cells) || is_empty(cells)); ++tick) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  program.send(SIGINT);
+  CHECK(program.wait().status == 130);
+  CHECK(std::ranges::count(timeless_cells(scratch / "out"), "status=skipped") == 1);
+  CHECK_THAT(gpclab({"run", study, "--out", scratch / "out", "--dry-run"}).out,
+             contains("of which 1 are to do"));
+}
+
+TEST_CASE("Every study in the project is valid") {
+  // Stand-ins let the studies on data that is not bundled be checked too.
+  Scratch scratch;
+  for (const char* name : {"usps-3v5-train.csv.gz", "usps-3v5-test.csv.gz"}) {
+    scratch.write(name, "pixel,digit\n0,3\n1,5\n");
+  }
+  setenv("GPCLAB_DATA", (scratch / "").c_str(), 1);
+  int studies = 0;
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator(source_path("experiments"))) {
+    if (file.path().extension() == ".yaml") {
+      const Outcome outcome = gpclab({"run", file.path(), "--dry-run", "--out", scratch / "out"});
+      INFO(outcome.err);
+      CHECK(outcome.status == 0);
+      ++studies;
+    }
+  }
+  unsetenv("GPCLAB_DATA");
+  CHECK(studies >= 3);
+}
+
+}  // namespace gpclab::tests

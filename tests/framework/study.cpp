@@ -1,0 +1,221 @@
+#include "base/files.hpp"
+#include "report/statistics.hpp"
+#include "report/terminal.hpp"
+#include "study/runner.hpp"
+#include "support/support.hpp"
+
+namespace gpclab::tests {
+namespace {
+
+constexpr const char* kCrabs = "datasets: {crabs: crabs.csv}\nsplit: {folds: 3}\n";
+
+/// Plans and runs studies in one scratch folder.
+class Bench {
+ public:
+  Study plan(const std::string& yaml) {
+    return plan_study(Config::parse(yaml, "s.yaml"), scratch / "", plugins_, {});
+  }
+
+  Results run(const std::string& yaml, const Context& context = {}) {
+    return run_study(plan(yaml), ResultFolder(scratch / "out"), context);
+  }
+
+  Scratch scratch;
+
+ private:
+  Registry plugins_ = registry();
+};
+
+/// For each cell in order, 'r' if it was reused and '-' if not.
+std::string reuse_pattern(const Results& results) {
+  std::string pattern;
+  for (const Series& series : results.series) {
+    for (const CellResult& cell : series.cells) {
+      pattern += cell.reused ? 'r' : '-';
+    }
+  }
+  return pattern;
+}
+
+std::string timeless_csv(Results results) {
+  for (Series& series : results.series) {
+    for (CellResult& cell : series.cells) {
+      cell.seconds = 0;
+    }
+  }
+  return results.csv();
+}
+
+}  // namespace
+
+TEST_CASE("A mistake in a study stops it with the place and the nearest name") {
+  const std::string valid =
+      std::string(kCrabs) + "methods: {a: {kernel: {variance: {sweep: [1, 2]}}}}\n";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {valid + "metric: [auc]", "s.yaml:4:1: unknown study key 'metric'; the nearest is 'metrics'"},
+      {valid + "metrics: [logloss]",
+       "s.yaml:4:11: unknown metric 'logloss'; the nearest is 'log_loss'"},
+      {valid + "metrics: [auc, auc]", "s.yaml:4:16: the metric 'auc' is listed twice"},
+      {valid + "seed: one", "s.yaml:4:7: expected a whole number"},
+      {valid + "version: 2", "s.yaml:4:10: unknown version '2'"},
+      {valid + "plugin_path: nowhere", "s.yaml:4:14: there is no plugin"},
+      {valid + "expect: [{dataset: crab, method: a, metric: log_loss, at_most: 1}]",
+       "4:20: unknown dataset 'crab'"},
+      {valid + "expect: [{dataset: crabs, method: a, metric: log_loss, at_most: 1}]",
+       "2 points of a sweep match"},
+      {valid + "expect: [{dataset: crabs, method: a, metric: log_loss, over: min, value: 1}]",
+       "'value' and 'within'"},
+      {kCrabs, "study needs the key 'methods'"},
+      {"datasets: {d: absent.csv}\nmethods: {a: gp}",
+       "s.yaml:1:15: cannot find the data file 'absent.csv'"},
+      {"datasets: {d: crabs.csv}\nmethods: {a: gp}\nsplit: {folds: 201}",
+       "s.yaml:3:8: 201 folds need as many rows"},
+      {"datasets: {d: crabs.csv}\nmethods: {a: {kernel: {lengthscale: [1, 2]}}}",
+       "s.yaml:2:37: kernel.lengthscale lists 2 values, but the data need 6 (method 'a' on data "
+       "set 'd')"},
+      {"datasets: {d: {file: crabs.csv, target: FL}}\nmethods: {a: gp}", "it needs two classes"}};
+  Bench bench;
+  for (const auto& entry : cases) {
+    CHECK_THROWS_WITH(bench.plan(entry.first), contains(entry.second));
+  }
+}
+
+TEST_CASE("Running again computes only what is missing or changed") {
+  const auto study = [](const std::string& methods) {
+    return fmt::format("{}methods: {{{}}}\n", kCrabs, methods);
+  };
+  const std::string ep = "ep: {tune: none}";
+  const std::string laplace = "laplace: {tune: none, inference: laplace}";
+  Bench bench;
+  const Results first = bench.run(study(ep));
+  CHECK(reuse_pattern(first) == "---");
+  CHECK(bench.run(study(ep)).csv() == first.csv());
+  CHECK(reuse_pattern(bench.run(study(laplace + ", renamed: {inference: ep, tune: none}"))) ==
+        "---rrr");
+  CHECK(reuse_pattern(bench.run(study(ep) + "metrics: [auc]")) == "rrr");
+  CHECK(reuse_pattern(bench.run(study(ep) + "seed: 2")) == "---");
+
+  const auto file = [&](int split) {
+    return "out/cells/" + bench.plan(study(ep)).jobs[0].keys[split] + ".json";
+  };
+  std::string altered = read_file(bench.scratch / file(0));
+  altered[altered.find("\"value\":-") + 9] ^= 1;
+  bench.scratch.write(file(0), altered);
+  bench.scratch.write(file(2), read_file(bench.scratch / file(2)).substr(0, 100));
+  const Results repaired = bench.run(study(ep));
+  CHECK(reuse_pattern(repaired) == "-r-");
+  CHECK(timeless_csv(repaired) == timeless_csv(first));
+
+  // A file beside the study takes the place of the bundled one.
+  bench.scratch.write("crabs.csv",
+                      read_file(source_path("experiments/data/crabs.csv")) + "1,9,9,20,20,9,M\n");
+  CHECK(reuse_pattern(bench.run(study(ep))) == "---");
+}
+
+TEST_CASE("Rebuilding a plugin changes the keys of its own cells alone") {
+  Scratch scratch;
+  const auto keys = [&](const std::string& name, const std::string& padding) {
+    scratch.write(name, read_file(GPCLAB_TEST_PLUGIN) + padding);
+    Registry plugins;
+    plugins.load_default_plugins();
+    const Study study = plan_study(
+        Config::parse(fmt::format(
+            "{}plugin_path: {}\nmethods: {{a: gp, b: {{likelihood: label_noise}}}}", kCrabs, name)),
+        scratch / "", plugins, {});
+    return std::pair(study.jobs[0].keys, study.jobs[1].keys);
+  };
+  const auto before = keys("old.so", "");
+  const auto after = keys("new.so", "rebuilt");
+  CHECK(before.first == after.first);
+  CHECK(before.second != after.second);
+}
+
+TEST_CASE("A failing cell is a row with its reason and is tried again") {
+  const std::string yaml =
+      std::string(kCrabs) +
+      "methods: {'=bad': troubled, good: {tune: none}}\n"
+      "expect: [{dataset: crabs, method: '=bad', metric: log_loss, at_most: 9}]";
+  Bench bench;
+  const Results results = bench.run(yaml);
+  CHECK(results.count(Status::failed) == 3);
+  CHECK(results.count(Status::converged) == 3);
+  CHECK_THAT(timeless_csv(results),
+             contains(R"(crabs,'=bad,2,failed,0,,,,,,,"planted failure, with a ""comma""")"));
+  CHECK_THAT(summary_table(results), contains("0 of 3"));
+  CHECK_THAT(trouble_lines(results).at(0),
+             contains("failed: crabs / =bad, split 1: planted failure"));
+  CHECK_FALSE(judge(bench.plan(yaml).expectations[0], results).met);
+  CHECK(reuse_pattern(bench.run(yaml)) == "---rrr");
+}
+
+TEST_CASE("Expectations are judged on means over the splits") {
+  const std::string yaml = std::string(kCrabs) + R"(
+methods: {a: {tune: none, kernel: {variance: {sweep: [1, 100]}}}}
+metrics: [log_evidence]
+expect:
+  - {dataset: crabs, method: a, metric: log_evidence, at: {kernel.variance: 1}, value: 0, within: 1}
+  - {dataset: crabs, method: a, metric: log_evidence, over: max, at_most: 0}
+  - {dataset: crabs, method: a, metric: log_evidence, over: min, at_least: 0})";
+  Bench bench;
+  const Results results = bench.run(yaml);
+  const auto mean = [&](int k) {
+    const auto& cells = results.series[k].cells;
+    return (cells[0].evidence->value + cells[1].evidence->value + cells[2].evidence->value) / 3;
+  };
+  const auto verdict = [&](int k) { return judge(bench.plan(yaml).expectations[k], results); };
+  REQUIRE(mean(0) < mean(1));
+  CHECK_THAT(verdict(0).measured.value(), WithinRel(mean(0), 1e-14));
+  CHECK_THAT(verdict(1).measured.value(), WithinRel(mean(1), 1e-14));
+  CHECK_THAT(verdict(2).measured.value(), WithinRel(mean(0), 1e-14));
+  CHECK(std::vector{verdict(0).met, verdict(1).met, verdict(2).met} ==
+        std::vector{false, true, false});
+}
+
+TEST_CASE("Averages show two digits of their standard error") {
+  CHECK(average({1, 2, 6}).text() == "3.0 ± 1.5");  // the variance is 7
+  CHECK(average({0.101, 0.103}).text() == "0.1020 ± 0.0010");
+  CHECK(average({-98.96441}).text() == "-98.964");
+  CHECK(average({}).text() == "undefined");
+}
+
+TEST_CASE("A folder that is not a result folder is left alone") {
+  Scratch scratch;
+  scratch.write("thesis/results.csv", "precious");
+  scratch.write("web/manifest.json", R"({"name": "an app"})");
+  scratch.write("future/manifest.json", R"({"format": "gpclab results", "format_version": 99})");
+  CHECK_THROWS_WITH(ResultFolder(scratch / "thesis"), contains("not a gpclab result folder"));
+  CHECK_THROWS_WITH(ResultFolder(scratch / "thesis/results.csv"),
+                    contains("not a gpclab result folder"));
+  CHECK_THROWS_WITH(ResultFolder(scratch / "web"), contains("not a gpclab result folder"));
+  CHECK_THROWS_WITH(ResultFolder(scratch / "future"), contains("a later version"));
+}
+
+TEST_CASE("A record keeps every bit through JSON") {
+  const Dataset train = two_classes(12, 2);
+  Record record = fit_gp("kernel: {ard: true}", train, &train);
+  record.trial.prediction.log_probabilities(0, 0) = -std::numeric_limits<double>::infinity();
+  const Record copy = read_record(Json::parse(json_text(record_json(record))));
+  CHECK((copy.trial.prediction.log_probabilities == record.trial.prediction.log_probabilities));
+  CHECK(log_evidence(copy) == log_evidence(record));
+  CHECK((record_json(copy) == record_json(record)));
+}
+
+TEST_CASE("A result folder of format version 1 opens whole") {
+  const ResultFolder folder(source_path("tests/fixtures/results-v1"));
+  const Json manifest = read_json(folder.path() / "manifest.json");
+  const std::string table = read_file(folder.path() / "results.csv");
+  int cells = 0;
+  for (const Json& setting : manifest.at("settings")) {
+    for (const Json& key : setting.at("cells")) {
+      const Record record = folder.load(key).value();
+      for (const char* metric : {"log_evidence", "error_rate", "loo_error_rate"}) {
+        CHECK_THAT(table, contains(fmt::format(",{},",
+                                               make<Metric>(metric)->score(record.trial).value())));
+      }
+      ++cells;
+    }
+  }
+  CHECK(cells == 4);
+}
+
+}  // namespace gpclab::tests

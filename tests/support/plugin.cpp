@@ -1,0 +1,185 @@
+// Components that reach the corners of the interfaces, written as an outside author would.
+#include "gpclab/registry/plugin.hpp"
+
+#include <cmath>
+#include <cstdlib>
+#include <thread>
+
+#include "gpclab/model/estimator.hpp"
+#include "gpclab/model/inference.hpp"
+
+namespace gpclab::tests {
+namespace {
+
+// Lets a test see whether any of this library's code has run.
+[[maybe_unused]] const int kLoaded = setenv("GPCLAB_TEST_PLUGIN_RAN", "1", 1);
+
+/// Probit, but the label is flipped at some rate. It is not log-concave, and has only a density.
+class LabelNoise final : public ScalarLikelihood {
+ public:
+  explicit LabelNoise(const Options& options) : ScalarLikelihood(options.hyperparameters()) {}
+
+  [[nodiscard]] double log_density(const Observation& y, double f) const override {
+    const double rate = y.parameters[0][0];
+    return std::log(rate + (1 - 2 * rate) * std::exp(log_normal_cdf(y.sign() * f)));
+  }
+};
+
+/// Φ(gain y f): log-concave, with a hyperparameter.
+class ScaledProbit final : public SmoothLikelihood {
+ public:
+  explicit ScaledProbit(const Options& options) : SmoothLikelihood(options.hyperparameters()) {}
+
+  [[nodiscard]] bool log_concave() const override { return true; }
+
+  [[nodiscard]] Derivatives derivatives(const Observation& y, double f) const override {
+    const double g = y.sign() * y.parameters[0][0];
+    const Derivatives at = log_normal_cdf_derivatives(g * f);
+    return {at.value, g * at.first, g * g * at.second, g * g * g * at.third};
+  }
+};
+
+/// Softmax on C latent functions. It predicts at the latent means alone.
+class PlugInSoftmax final : public Likelihood {
+ public:
+  [[nodiscard]] Index latent_count(const Targets& targets) const override {
+    return targets.class_count();
+  }
+
+  [[nodiscard]] Vector log_densities(const Observations& y, const MatrixView& f) const override {
+    return Vector::NullaryExpr(
+        y.size(), [&](Index i) { return f(i, y.targets.label(i)) - log_sum_exp(f.row(i)); });
+  }
+
+  [[nodiscard]] Prediction predict_gaussian(Parameters /*parameters*/, const MatrixView& mean,
+                                            const MatrixView& /*covariance*/) const override {
+    return {.log_probabilities =
+                mean.colwise() - mean.array().exp().rowwise().sum().log().matrix()};
+  }
+};
+
+/// The number of positions at which two strings agree, times a variance.
+class Matches final : public PairwiseKernel {
+ public:
+  explicit Matches(const Options& options) : PairwiseKernel(options.hyperparameters()) {}
+
+  [[nodiscard]] double covariance(const Point& x, const Point& z,
+                                  Parameters parameters) const override {
+    double count = 0;
+    for (std::size_t k = 0; k < std::min(x.text(0).size(), z.text(0).size()); ++k) {
+      count += x.text(0)[k] == z.text(0)[k] ? 1 : 0;
+    }
+    return parameters[0][0] * count;
+  }
+
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {
+    return train.inputs.text_names().empty() ? std::optional("it needs a text column")
+                                             : std::nullopt;
+  }
+};
+
+/// Weighted draws of the latent values at the training inputs: a mixture posterior.
+class Draws final : public Posterior {
+ public:
+  Draws(const Problem& problem, Cholesky factor, std::vector<Matrix> draws, Vector weights)
+      : prior_(problem.prior()),
+        train_(problem.inputs),
+        factor_(std::move(factor)),
+        draws_(std::move(draws)),
+        weights_(std::move(weights)) {}
+
+  [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override {
+    const Matrix cross = prior_.cross(train_, inputs);
+    const Matrix gain = factor_.solve(cross);
+    const Vector variance =
+        prior_.variance(inputs) - gain.cwiseProduct(cross).colwise().sum().transpose();
+    const Index latents = draws_[0].cols();
+    LatentMarginals result{
+        {}, weights_, variance * Matrix::Identity(latents, latents).reshaped().transpose()};
+    for (const Matrix& f : draws_) {
+      result.means.emplace_back(gain.transpose() * f);
+    }
+    return result;
+  }
+
+  [[nodiscard]] NamedArrays save() const override { return {{"weights", weights_}}; }
+
+ private:
+  Prior prior_;
+  Inputs train_;
+  Cholesky factor_;
+  std::vector<Matrix> draws_;
+  Vector weights_;
+};
+
+/// Importance sampling from a zero-mean prior: exact for any likelihood, on a handful of rows.
+class PriorSampling final : public Inference {
+ public:
+  explicit PriorSampling(const Options& options) : samples_(options["samples"].integer()) {}
+
+  [[nodiscard]] std::optional<std::string> objection(
+      const Likelihood& /*likelihood*/) const override {
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
+    auto factor = Cholesky::of(problem.prior().gram(problem.inputs));
+    if (!factor) {
+      throw NumericalError("prior sampling needs a positive definite kernel matrix");
+    }
+    RandomStream random = context.random.fork("prior");
+    std::vector<Matrix> draws;
+    Array likelihoods(samples_);
+    for (double& likelihood : likelihoods) {
+      Matrix& f = draws.emplace_back(random.normals(
+          problem.size(), problem.likelihood.latent_count(problem.observations.targets)));
+      multiply_triangular(Side::left, factor->lower(), Use::plain, f);
+      likelihood = std::exp(problem.likelihood.log_densities(problem.observations, f).sum());
+    }
+    const Vector weights = likelihoods / likelihoods.sum();
+    const double error = std::sqrt(weights.squaredNorm() - 1 / static_cast<double>(samples_));
+    return {
+        std::make_shared<Draws>(problem, std::move(*factor), std::move(draws), weights),
+        {.log_evidence = Evidence{std::log(likelihoods.mean()), Evidence::Kind::estimate, error}}};
+  }
+
+ private:
+  Index samples_;
+};
+
+/// Fails, or waits until it is told to stop.
+class Troubled final : public Estimator {
+ public:
+  explicit Troubled(const Options& options) : waits_(options["waits"].flag()) {}
+
+  [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& /*request*/,
+                                           const Context& context) const override {
+    for (int tick = 0; waits_ && tick < 6000; ++tick) {
+      context.checkpoint();
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    throw NumericalError("planted failure, with a \"comma\"");
+  }
+
+ private:
+  bool waits_;
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  const std::string purpose = "For the tests.";
+  const auto one = [&](const char* name) {
+    return std::vector{Option::hyperparameter(name, purpose)};
+  };
+  registry.add<LabelNoise>({"label_noise", purpose, "", one("rate")});
+  registry.add<ScaledProbit>({"scaled_probit", purpose, "", one("gain")});
+  registry.add<PlugInSoftmax>({"plug_in_softmax", purpose});
+  registry.add<Matches>({"matches", purpose, "", one("variance")});
+  registry.add<PriorSampling>(
+      {"prior_sampling", purpose, "", {Option::integer("samples", purpose).by_default("20000")}});
+  registry.add<Troubled>(
+      {"troubled", purpose, "", {Option::flag("waits", purpose).by_default("false")}});
+}
+
+}  // namespace gpclab::tests

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "gpclab/model/estimator.hpp"
+#include "study/record_json.hpp"
+#include "support/catch.hpp"
+
+namespace gpclab::tests {
+
+/// A path within the source tree.
+std::filesystem::path source_path(const std::string& relative);
+Json read_json(const std::filesystem::path& file);
+
+/// The built-in plugins and the tests' own.
+const Registry& registry();
+
+template <class Interface>
+std::shared_ptr<const Interface> make(const std::string& yaml) {
+  return registry().make<Interface>(Config::parse(yaml, "test.yaml"));
+}
+
+/// Fits a `gp` with the given options, gradient included, and predicts `test` unless it is null.
+Record fit_gp(const std::string& options, const Dataset& train, const Dataset* test = nullptr);
+/// The same with `tune: none` and `standardize: false`. The fit must converge.
+Record fit_fixed(const std::string& options, const Dataset& train, const Dataset* test = nullptr);
+
+double log_evidence(const Record& record);
+const Vector& named(const std::vector<NamedValue>& values, const std::string& path);
+std::string all_warnings(const Record& record);
+
+/// Two overlapping classes with a curved boundary.
+Dataset two_classes(Index rows, Index features, std::uint64_t seed = 1);
+
+/// The largest absolute difference; infinite if the shapes differ or there is a NaN.
+double distance(const MatrixView& a, const MatrixView& b);
+
+/// The derivative at 0, by central differences of fourth order.
+double derivative(const std::function<double(double)>& function, double step = 1e-3);
+
+/// A folder that is removed with this object.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] std::filesystem::path operator/(const std::string& name) const {
+    return path_ / name;
+  }
+  /// Returns the file's path.
+  std::filesystem::path write(const std::string& name, std::string_view content);
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace gpclab::tests
