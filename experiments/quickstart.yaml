@@ -1,4 +1,4 @@
-# Laplace's method against expectation propagation on five real data sets.
+# Laplace's method and expectation propagation against the exact answer, on five real data sets.
 version: 1
 seed: 1
 
@@ -9,11 +9,14 @@ datasets:
   ionosphere: ionosphere.csv
   breast_cancer: breast-cancer-wisconsin.csv
 
-split: {type: k_fold, folds: 10}
+split: {type: k_fold, folds: 5}
 
-# Each method tunes a squared exponential kernel on its own evidence, within each training set.
+# EP tunes a squared exponential kernel within each training set. The others take its
+# hyperparameters, so all three describe the same posterior.
 methods:
-  laplace: {type: gp, likelihood: probit, inference: laplace}
+  laplace: {type: gp, likelihood: probit, inference: laplace, tune: {from: ep}}
   ep: {type: gp, likelihood: probit, inference: ep}
+  exact: {type: gp, likelihood: probit, inference: {type: orthant, target_error: 0.02}, tune: {from: ep}}
 
+reference: exact
 metrics: [log_evidence, error_rate, log_loss, information_bits]

@@ -9,13 +9,14 @@ function(layer name)
 endfunction()
 
 layer(base context.cpp error.cpp files.cpp matrix.cpp parallel.cpp random.cpp text.cpp)
-layer(numerics blas.cpp linalg.cpp optimize.cpp quadrature.cpp special.cpp)
+layer(numerics blas.cpp linalg.cpp optimize.cpp quadrature.cpp sampling.cpp special.cpp)
 layer(registry compatibility.cpp config.cpp hyperparameter.cpp loader.cpp registry.cpp resolve.cpp
                schema.cpp yaml.cpp)
-layer(data csv.cpp dataset.cpp inputs.cpp reader.cpp)
-layer(model kernel.cpp likelihood.cpp parametric.cpp prediction.cpp prior.cpp sites.cpp)
-layer(study data_source.cpp expectation.cpp override.cpp provenance.cpp record.cpp record_json.cpp
-            results.cpp runner.cpp store.cpp study.cpp sweep.cpp)
+layer(data csv.cpp dataset.cpp inputs.cpp matrix_file.cpp reader.cpp)
+layer(model kernel.cpp likelihood.cpp mixture.cpp parametric.cpp particles.cpp prediction.cpp
+            prior.cpp sites.cpp)
+layer(study comparison.cpp data_source.cpp expectation.cpp method.cpp override.cpp provenance.cpp
+            record.cpp record_json.cpp results.cpp runner.cpp store.cpp study.cpp sweep.cpp)
 layer(report statistics.cpp terminal.cpp text_table.cpp)
 
 # These include themselves once for each instruction set, so they must stand alone.
@@ -39,7 +40,7 @@ add_library(gpclab_internal INTERFACE)
 target_include_directories(gpclab_internal INTERFACE src)
 target_link_libraries(gpclab_internal INTERFACE gpclab fmt::fmt nlohmann_json::nlohmann_json)
 
-add_executable(program cli/command_line.cpp cli/fit.cpp cli/main.cpp cli/plugin.cpp cli/run.cpp
-                       cli/status_line.cpp)
+add_executable(program cli/command_line.cpp cli/fit.cpp cli/main.cpp cli/orthant.cpp
+                       cli/outcome.cpp cli/plugin.cpp cli/run.cpp cli/status_line.cpp)
 set_target_properties(program PROPERTIES OUTPUT_NAME gpclab UNITY_BUILD ON)
 target_link_libraries(program PRIVATE gpclab_internal Boost::program_options)

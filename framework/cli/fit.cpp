@@ -2,11 +2,11 @@
 
 #include "base/text.hpp"
 #include "command_line.hpp"
-#include "gpclab/base/parallel.hpp"
+#include "model/prediction_fields.hpp"
+#include "outcome.hpp"
 #include "report/text_table.hpp"
-#include "status_line.hpp"
 #include "study/names.hpp"
-#include "study/record_json.hpp"
+#include "study/study.hpp"
 
 namespace gpclab::cli {
 namespace {
@@ -41,12 +41,19 @@ void print_json(const Dataset& train, const Record& record, const Scores& scores
   if (record.trial.test.size() > 0) {
     Json& test = json["test"];
     for (const auto& [name, score] : scores) {
-      test["metrics"][name] = score ? number_json(*score) : Json();
+      test["metrics"][name] = optional_json(score);
     }
     const Prediction& prediction = record.trial.prediction;
     test["probabilities"] = matrix_json(prediction.probabilities());
-    test["latent_mean"] = matrix_json(prediction.latent_mean);
-    test["latent_variance"] = matrix_json(prediction.latent_variance);
+    for (const PredictionField& field : kPredictionFields) {
+      if (field.member != &Prediction::log_probabilities && (prediction.*field.member).size() > 0) {
+        test[field.name] = matrix_json(prediction.*field.member);
+      }
+    }
+    const Index rows = record.trial.test.size();
+    for (Index first = 0; first < record.draws.rows(); first += rows) {
+      test["latent_draws"].push_back(matrix_json(record.draws.middleRows(first, rows)));
+    }
   }
   fmt::print("{}\n", json_text(json));
 }
@@ -79,14 +86,16 @@ void print_text(const Dataset& train, const Config& resolved, const Record& reco
         {each.path, fmt::format("{:.5g}", fmt::join(each.value.begin(), each.value.end(), ", "))});
   }
   if (const auto& evidence = summary.log_evidence) {
-    const std::string error =
-        evidence->std_error ? fmt::format(" ± {:.2g}", *evidence->std_error) : "";
-    rows.push_back({"log evidence",
-                    fmt::format("{:.4f}{} ({})", evidence->value, error, name_of(evidence->kind))});
+    rows.push_back({"log evidence", evidence_text(*evidence)});
+  }
+  for (const char* name : {"samples", "r_hat", "effective_sample_size", "divergences"}) {
+    if (const auto found = summary.diagnostics.find(name); found != summary.diagnostics.end()) {
+      rows.push_back({name, fmt::format("{:.7g}", found->second)});
+    }
   }
   for (const auto& [name, score] : scores) {
-    if (name != "log_evidence") {
-      rows.push_back({"test " + name, score ? fmt::format("{:.5g}", *score) : "undefined"});
+    if (score && name != "log_evidence") {
+      rows.push_back({"test " + name, fmt::format("{:.5g}", *score)});
     }
   }
   fmt::print("{}", text_table(rows, 2));
@@ -99,6 +108,7 @@ Exit fit_command(const Arguments& arguments) {
   std::string test_file;
   ReadOptions read;
   std::int64_t seed = 1;
+  Index draws = 0;
   int threads = 0;
   bool no_gradient = false;
   bool json = false;
@@ -110,6 +120,8 @@ Exit fit_command(const Arguments& arguments) {
   line.option("class", "LABEL", read.classes,
               "declare a label, for a file that lacks some; repeatable");
   line.option("test", "FILE", test_file, "rows to predict and score");
+  line.option("draws", "N", draws,
+              "with --test and --json, add a sampler's draws of the latent values");
   line.option("seed", "S", seed, "of the random numbers (default: 1)");
   line.flag("no-gradient", no_gradient, "leave out the gradient of the log evidence");
   line.flag("json", json, "print one JSON object, with the test predictions");
@@ -130,20 +142,17 @@ Exit fit_command(const Arguments& arguments) {
     test = read_test_set(find_data_file(Config::quoted(test_file), ""), train);
   }
   estimator->check(train);
+  if (const auto source = estimator->source()) {
+    throw InputError(source->location(),
+                     "only a study has another method to take hyperparameters from");
+  }
+  if (draws < 0 || (draws > 0 && (!test || !json))) {
+    throw InputError("--draws takes a positive number, and needs --test and --json");
+  }
 
-  Record record;
-  with_threads(threads, [&] {
-    StatusLine status;
-    record = run_trial(*estimator, {{train, json && !no_gradient}, test ? &*test : nullptr},
-                       {.random = RandomStream(static_cast<std::uint64_t>(seed)),
-                        .on_progress = [&](const std::string& text) { status.show(text); }});
-  });
-  for (const std::string& warning : record.warnings) {
-    fmt::print(stderr, "warning: {}\n", printable(warning));
-  }
-  if (record.failed()) {
-    fmt::print(stderr, "error: the fit failed: {}\n", printable(record.error));
-  }
+  const FitRequest request{train, json && !no_gradient, test.has_value()};
+  const Record record =
+      run_visibly(*estimator, {request, test ? &*test : nullptr, false, draws}, seed, threads);
   const Scores scores = test && !record.failed() ? score_test(record.trial, registry) : Scores();
   if (json) {
     print_json(train, record, scores);

@@ -20,6 +20,7 @@ struct Command {
 constexpr std::array kCommands{
     Command{"run", "run the comparative study that a YAML file describes", run_command},
     Command{"fit", "fit one model to a CSV file, and test it", fit_command},
+    Command{"orthant", "compute the probability of a box under a Gaussian", orthant_command},
     Command{"plugin", "list the available components, or describe one", plugin_command}};
 
 void print_help(std::FILE* stream) {

@@ -34,8 +34,7 @@ void print_plan(const Study& study, const ResultFolder& folder) {
   Index total = 0;
   for (const Job& job : study.jobs) {
     const auto missing = std::ranges::count_if(job.keys, [&](const std::string& key) {
-      const auto record = folder.load(key);
-      return !record || record->failed();
+      return !folder.load_success(key, study.needs_leave_one_out());
     });
     total += missing;
     rows.push_back({job.setting.dataset, job.setting.method, point_text(job.setting.point),
@@ -51,6 +50,9 @@ Exit print_results(const Study& study, const Results& results, const ResultFolde
     fmt::print(stderr, "{}\n", line);
   }
   fmt::print("{}", summary_table(results));
+  if (!study.reference.empty()) {
+    fmt::print("\n{}", distance_table(results));
+  }
   if (!study.expectations.empty()) {
     fmt::print("\n{}", expectation_table(study.expectations, results));
   }
@@ -63,7 +65,7 @@ Exit print_results(const Study& study, const Results& results, const ResultFolde
   fmt::print("\n{} cells: {} computed, {} reused, {} failed. Results are in {}\n",
              study.cell_count(), study.cell_count() - reused - failed - skipped, reused, failed,
              printable((folder.path() / "results.csv").string()));
-  if (skipped > 0) {
+  if (results.interrupted) {
     fmt::print(stderr, "interrupted with {} cells to do; the same command resumes\n", skipped);
     return Exit::interrupted;
   }

@@ -12,6 +12,9 @@ namespace gpclab::ep {
 struct Site {
   double precision = 0;
   double shift = 0;
+
+  /// Of its logarithm.
+  [[nodiscard]] double slope_at(double f) const { return shift - precision * f; }
 };
 
 /// q(f) ∝ N(f; m, K) Π site_i(f_i), held as its mean and covariance while the sites change.
@@ -28,6 +31,7 @@ class Approximation {
 
   [[nodiscard]] Gaussian marginal(Index i) const { return {mean_[i], covariance_(i, i)}; }
   [[nodiscard]] Site site(Index i) const { return {precision_[i], shift_[i]}; }
+  [[nodiscard]] const Vector& mean() const { return mean_; }
   [[nodiscard]] const Vector& precision() const { return precision_; }
   [[nodiscard]] const Vector& shift() const { return shift_; }
 

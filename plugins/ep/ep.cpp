@@ -28,7 +28,7 @@ class EpPosterior final : public SitePosterior {
     const auto column = [&](double Gaussian::*moment) -> Matrix {
       return Vector::NullaryExpr(shift_.size(), [&](Index i) { return cavities_[i].*moment; });
     };
-    return LatentMarginals{.means = {column(&Gaussian::mean)},
+    return LatentMarginals{.means = column(&Gaussian::mean),
                            .covariance = column(&Gaussian::variance)};
   }
 
@@ -71,8 +71,11 @@ class Ep final : public Inference {
 
     // A fresh factor, free of the rounding that the sweeps gathered.
     SiteFactor factor(gram, found.precision);
-    const double log_evidence = found.site_evidence - factor.log_determinant() / 2;
     Vector weights = factor.weights(gram, found.shift - found.precision.cwiseProduct(mean));
+    // ½ (μ - m)ᵀ K⁻¹ (μ - m), in a form that is stationary in the weights and so forgives their
+    // error.
+    const double misfit = weights.dot(found.mean - mean - gram * weights / 2);
+    const double log_evidence = found.site_evidence - misfit - factor.log_determinant() / 2;
     const auto posterior = std::make_shared<EpPosterior>(
         SitePosterior(problem.prior(), problem.inputs, std::move(factor), std::move(weights)),
         found);

@@ -12,12 +12,16 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kMostDamping = 0.9;
+// A site that shrinks its cavity's variance by a factor s leaves rounding errors of 1e-16 / s² in
+// the next cavity. Only hard bounds, far out or close together, come near this limit.
+constexpr double kLeastShrinkage = 1e-5;
 
 /// The site with which q would have the moments of cavity x likelihood.
 struct Match {
   Gaussian cavity;
   double log_normalizer;
   Site site;
+  bool limited;
 };
 
 /// Nothing if the cavity is improper. No variance is a divisor, since K may hold zeros.
@@ -27,16 +31,20 @@ std::optional<Match> match_moments(const ScalarLikelihood& likelihood, const Obs
   if (!(kept > 0 && marginal.variance >= 0)) {
     return std::nullopt;
   }
-  const Gaussian cavity{(marginal.mean - site.shift * marginal.variance) / kept,
-                        marginal.variance / kept};
-  const Tilted tilted = likelihood.tilted(y, cavity);
+  const double variance = marginal.variance / kept;
+  const Gaussian cavity{marginal.mean - variance * site.slope_at(marginal.mean), variance};
+  Tilted tilted = likelihood.tilted(y, cavity);
+  const bool limited = 1 + cavity.variance * tilted.curvature < kLeastShrinkage;
+  if (limited) {
+    tilted.curvature = (kLeastShrinkage - 1) / cavity.variance;
+  }
   const double shrinkage = 1 + cavity.variance * tilted.curvature;
   const Site matching{-tilted.curvature / shrinkage,
                       (tilted.slope - tilted.curvature * cavity.mean) / shrinkage};
-  if (!(shrinkage > 0 && std::isfinite(matching.shift))) {
+  if (!std::isfinite(matching.shift)) {
     return std::nullopt;
   }
-  return Match{cavity, tilted.log_normalizer, matching};
+  return Match{cavity, tilted.log_normalizer, matching, limited};
 }
 
 /// How far a marginal's mean and standard deviation would move, relative to the latter.
@@ -52,6 +60,7 @@ struct Survey {
   /// The largest distance of a site with a proper cavity.
   double residual = 0;
   Index improper = 0;
+  Index limited = 0;
   std::vector<Gaussian> cavities{};
   double site_evidence = 0;
 };
@@ -59,9 +68,8 @@ struct Survey {
 // The evidence is ∫ N(f; m, K) Π site_i df, with each site scaled so that it and the likelihood
 // have the same integral against the cavity. Written about the posterior mean μ, with
 // a_i = shift_i - precision_i μ_i and cavity variance v_i, no term grows as a precision vanishes:
-//   Σ [log Z_i + ½ v_i a_i² + ½ log(1 + precision_i v_i) - ½ a_i (μ_i - m_i)] - ½ log |I + K T|.
-Survey survey(const Approximation& q, const ScalarLikelihood& likelihood, const Observations& y,
-              const Vector& prior_mean) {
+//   Σ [log Z_i + ½ v_i a_i² + ½ log(1 + precision_i v_i)] - ½ |μ - m|² in K⁻¹ - ½ log |I + K T|.
+Survey survey(const Approximation& q, const ScalarLikelihood& likelihood, const Observations& y) {
   Survey all;
   for (Index i = 0; i < y.size(); ++i) {
     const Gaussian marginal = q.marginal(i);
@@ -71,12 +79,12 @@ Survey survey(const Approximation& q, const ScalarLikelihood& likelihood, const 
       ++all.improper;
       continue;
     }
-    const double a = site.shift - site.precision * marginal.mean;
+    const double a = site.slope_at(marginal.mean);
     const double v = match->cavity.variance;
     all.residual = std::max(all.residual, distance(marginal, site, match->site));
+    all.limited += match->limited ? 1 : 0;
     all.cavities.push_back(match->cavity);
-    all.site_evidence += match->log_normalizer + std::log1p(site.precision * v) / 2 +
-                         a * (v * a - marginal.mean + prior_mean[i]) / 2;
+    all.site_evidence += match->log_normalizer + (std::log1p(site.precision * v) + v * a * a) / 2;
   }
   return all;
 }
@@ -124,7 +132,7 @@ FixedPoint propagate(const Problem& problem, const Vector& mean, const Symmetric
   while (summary.status != Status::converged && summary.iterations < settings.max_iterations) {
     q.sweep(update, context);
     ++summary.iterations;
-    state = survey(q, likelihood, problem.observations, mean);
+    state = survey(q, likelihood, problem.observations);
     if (state.improper == 0 && state.residual <= settings.tolerance) {
       summary.status = Status::converged;
     } else if (state.improper == 0 && state.residual < best) {
@@ -139,6 +147,12 @@ FixedPoint propagate(const Problem& problem, const Vector& mean, const Symmetric
 
   if (skipped > 0) {
     context.warn(fmt::format("EP skipped {} site updates whose cavity was improper", skipped));
+  }
+  if (state.limited > 0) {
+    context.warn(
+        fmt::format("EP held {} marginal variances at {:g} times their cavities', below which "
+                    "rounding takes over",
+                    state.limited, kLeastShrinkage));
   }
   if (damping > settings.damping) {
     context.warn(
@@ -159,8 +173,8 @@ FixedPoint propagate(const Problem& problem, const Vector& mean, const Symmetric
                          {"damping", damping},
                          {"skipped_updates", skipped},
                          {"negative_sites", (q.precision().array() < 0).count()}};
-  return {q.precision(), q.shift(), std::move(state.cavities), state.site_evidence,
-          std::move(summary)};
+  return {q.precision(),       q.shift(),         q.mean(), std::move(state.cavities),
+          state.site_evidence, std::move(summary)};
 }
 
 }  // namespace gpclab::ep

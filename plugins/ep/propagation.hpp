@@ -16,9 +16,10 @@ struct Settings {
 struct FixedPoint {
   Vector precision;
   Vector shift;
+  Vector mean;
   /// Each marginal without its own site; empty if any of them is improper.
   std::vector<Gaussian> cavities;
-  /// The log evidence, but for its term -½ log |I + K T|. It needs the cavities.
+  /// The terms of the log evidence that belong to single sites. They need the cavities.
   double site_evidence;
   Summary summary;
 };

@@ -1,6 +1,7 @@
 // The estimator that composes a mean, a kernel, a likelihood, an inference method and tuning.
 #include <fmt/format.h>
 
+#include "doubts.hpp"
 #include "gpclab/registry/plugin.hpp"
 #include "model.hpp"
 #include "tuning.hpp"
@@ -36,30 +37,6 @@ std::shared_ptr<const Inference> make_inference(const Config& config, const Like
   return inference;
 }
 
-/// Tuning can end at a model that has learnt nothing, with a perfectly level evidence.
-void warn_if_uninformative(const Posterior& posterior, const Prior& prior, const Inputs& train,
-                           const Context& context) {
-  constexpr Index kSampled = 128;
-  constexpr double kNegligible = 0.02;  // on the latent scale, where a link is about 1 wide
-  std::vector<Index> rows;
-  for (Index row = 0; row < train.size(); row += 1 + train.size() / kSampled) {
-    rows.push_back(row);
-  }
-  const Inputs sample = train.select(rows);
-  const double variance = prior.variance(sample).maxCoeff();
-  const Matrix mean = posterior.marginals(sample).mean();
-  if (variance < kNegligible) {
-    context.warn(
-        fmt::format("the tuned kernel variance is heading for 0 (it is {:.2g}): the "
-                    "features explain nothing of the labels",
-                    variance));
-  } else if ((mean.colwise().maxCoeff() - mean.colwise().minCoeff()).maxCoeff() < kNegligible) {
-    context.warn(
-        "the tuned model predicts the same for every training row; unless the features "
-        "are uninformative, try restarts or other starting values");
-  }
-}
-
 class Gp final : public Estimator {
  public:
   explicit Gp(const Options& options)
@@ -77,6 +54,8 @@ class Gp final : public Estimator {
                  .tolerance = tune.at("tolerance").number(),
                  .max_evaluations = tune.at("max_evaluations").integer(),
                  .warm_start = tune.at("warm_start").flag()};
+    } else if (tune.at("type").text() == "from") {
+      source_ = tune.at("from");
     }
   }
 
@@ -93,9 +72,27 @@ class Gp final : public Estimator {
     [[maybe_unused]] const Space lists_fit_the_data(process_, data);
   }
 
+  [[nodiscard]] std::optional<Config> source() const override { return source_; }
+
+  void check_source(const Estimator& source, const Dataset& data) const override {
+    const auto* const other = dynamic_cast<const Gp*>(&source);
+    if (other == nullptr || other->standardize_ != standardize_ ||
+        other->config_.kernel.at("type").text() != config_.kernel.at("type").text()) {
+      throw InputError(
+          fmt::format("'{}' must be a gp with the same type of kernel and the same 'standardize'",
+                      source_->text()));
+    }
+    const Space theirs(other->process_, data);
+    std::ignore = Space(process_, data).inherit(theirs.named(theirs.values(theirs.start())));
+  }
+
   [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
                                            const Context& context) const override {
     check(request.train);
+    if (source_ && request.source == nullptr) {
+      throw InputError(source_->location(),
+                       "only a study has another method to take hyperparameters from");
+    }
     Dataset train = request.train;
     std::optional<Standardizer> standardizer;
     if (standardize_) {
@@ -111,9 +108,10 @@ class Gp final : public Estimator {
         tunes ? tune(process_, train, space, *tuning_, tuning_context) : Tuned{space.start()};
 
     // From a cold start, so that the reported hyperparameters alone reproduce the result.
-    const Values values = space.values(tuned.point);
-    Evaluation result = process_.evaluate(*inference_, train, values,
-                                          {.gradient = request.wants_gradient}, context);
+    const Values values = request.source != nullptr ? space.inherit(request.source->hyperparameters)
+                                                    : space.values(tuned.point);
+    Evaluation result = process_.evaluate(
+        *inference_, train, values, {request.wants_gradient, request.wants_predictions}, context);
     Summary& summary = result.summary;
     summary.hyperparameters = space.named(values);
     summary.gradient = space.named(result.gradient.value_or(Values()));
@@ -121,8 +119,12 @@ class Gp final : public Estimator {
       summary.tuning = tuned.reason;
       summary.diagnostics["tuning_evaluations"] = static_cast<double>(tuned.evaluations);
       summary.status = tuned.converged ? summary.status : Status::not_converged;
-      warn_if_uninformative(*result.posterior, process_.prior(values), train.inputs, context);
     }
+    const Prior prior = process_.prior(values);
+    if (tunes) {
+      warn_if_uninformative(prior, result.posterior.get(), train.inputs, context);
+    }
+    warn_of_rounding(prior, result.posterior.get(), train.inputs, context);
     const Parameters likelihood_values = process_.likelihood_values(values);
     return make_model({std::move(standardizer), std::move(result.posterior), process_.likelihood,
                        Values(likelihood_values.begin(), likelihood_values.end()), averaged_,
@@ -136,6 +138,7 @@ class Gp final : public Estimator {
   Process process_;
   std::shared_ptr<const Inference> inference_;
   std::optional<TuningSettings> tuning_;
+  std::optional<Config> source_;
   bool standardize_;
   bool averaged_;
 };
@@ -159,7 +162,13 @@ Option tune_option() {
                       .by_default("true")}};
   return Option::variant(
              "tune", "How the hyperparameters are chosen.",
-             {std::move(evidence), {.name = "none", .description = "Keep the starting values."}})
+             {std::move(evidence),
+              {.name = "none", .description = "Keep the starting values."},
+              {.name = "from",
+               .description =
+                   "Written {from: METHOD}: take that method's fitted values on the same split.",
+               .options =
+                   {Option::text("from", "It names another method of the study.").required()}}})
       .by_default("evidence");
 }
 

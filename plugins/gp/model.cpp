@@ -9,11 +9,14 @@
 namespace gpclab::gp {
 namespace {
 
-constexpr Index kBatch = 256;  // rows that one job predicts
+// One job predicts this many rows, or fewer if their mixtures would have too many components in
+// all.
+constexpr Index kLargestBatch = 256;
+constexpr Index kComponentsInBatch = Index{1} << 22U;
 
 /// Raises negative variances to zero, and returns the lowest that it found, or 0.
 double clip_variances(LatentMarginals& latent) {
-  const Index latents = latent.means.at(0).cols();
+  const Index latents = latent.means.cols();
   double lowest = 0;
   for (Index c = 0; c < latents; ++c) {
     auto variances = latent.covariance.col(c * latents + c);
@@ -36,22 +39,22 @@ class GpModel final : public Model {
   [[nodiscard]] const Summary& summary() const override { return fitted_.summary; }
 
   [[nodiscard]] Prediction predict(const Inputs& inputs, const Context& context) const override {
-    std::vector<Prediction> parts(block_count(inputs.size(), kBatch));
+    const Index batch =
+        std::clamp<Index>(kComponentsInBatch / posterior().components(), 1, kLargestBatch);
+    std::vector<Prediction> parts(block_count(inputs.size(), batch));
     std::vector<double> lowest(parts.size() + 1);
-    parallel_blocks(inputs.size(), kBatch, [&](Index begin, Index count) {
+    parallel_blocks(inputs.size(), batch, [&](Index begin, Index count) {
       context.checkpoint();
-      const Inputs batch = inputs.slice(begin, count);
-      LatentMarginals latent = fitted_.posterior->marginals(
-          fitted_.standardizer ? (*fitted_.standardizer)(batch) : batch);
-      lowest[begin / kBatch] = clip_variances(latent);
-      parts[begin / kBatch] = through_likelihood(latent);
+      LatentMarginals latent = posterior().marginals(prepared(inputs.slice(begin, count)));
+      lowest[begin / batch] = clip_variances(latent);
+      parts[begin / batch] = through_likelihood(latent);
     });
     report_clipping(std::ranges::min(lowest), context);
     return concatenate(parts);
   }
 
   [[nodiscard]] std::optional<Prediction> leave_one_out(const Context& context) const override {
-    auto latent = fitted_.posterior->leave_one_out();
+    auto latent = posterior().leave_one_out();
     if (!latent) {
       return std::nullopt;
     }
@@ -59,12 +62,28 @@ class GpModel final : public Model {
     return through_likelihood(*latent);
   }
 
+  [[nodiscard]] std::optional<Matrix> draw_latent(const Inputs& inputs, Index count,
+                                                  const Context& context) const override {
+    return posterior().draw(prepared(inputs), count, context.random.fork("draws"));
+  }
+
  private:
+  [[nodiscard]] const Posterior& posterior() const {
+    if (!fitted_.posterior) {
+      throw std::logic_error("this model was fitted without asking for predictions");
+    }
+    return *fitted_.posterior;
+  }
+
+  [[nodiscard]] Inputs prepared(const Inputs& inputs) const {
+    return fitted_.standardizer ? (*fitted_.standardizer)(inputs) : inputs;
+  }
+
   [[nodiscard]] Prediction through_likelihood(const LatentMarginals& latent) const {
     if (fitted_.averaged) {
       return fitted_.likelihood->predict(fitted_.likelihood_values, latent);
     }
-    const LatentMarginals point{.means = {latent.mean()}, .covariance = 0 * latent.covariance};
+    const LatentMarginals point{.means = latent.mean(), .covariance = 0 * latent.covariance};
     Prediction prediction = fitted_.likelihood->predict(fitted_.likelihood_values, point);
     prediction.latent_variance = latent.variance();
     return prediction;

@@ -81,6 +81,19 @@ Values Space::values(const Vector& point) const {
   return all;
 }
 
+Values Space::inherit(const std::vector<NamedValue>& fitted) const {
+  Values all;
+  for (const Hyperparameter& own : hyperparameters_) {
+    const auto found = std::ranges::find(fitted, own.path, &NamedValue::path);
+    if (!own.fixed && (found == fitted.end() || found->value.size() != own.value.size())) {
+      throw InputError(fmt::format("the other method has no {} of {} value(s) to give", own.path,
+                                   own.value.size()));
+    }
+    all.push_back(own.fixed ? own.value : found->value);
+  }
+  return all;
+}
+
 Vector Space::free_part(const Values& gradient) const {
   return Vector::NullaryExpr(
       dimension(), [&](Index j) { return gradient[axes_[j].hyperparameter][axes_[j].entry]; });

@@ -20,6 +20,8 @@ class Space {
 
   /// All the values, fixed ones too.
   [[nodiscard]] Values values(const Vector& point) const;
+  /// Another fit's values in place of all that are not fixed. Throws InputError if one is missing.
+  [[nodiscard]] Values inherit(const std::vector<NamedValue>& fitted) const;
   /// The entries of a gradient that belong to the free coordinates.
   [[nodiscard]] Vector free_part(const Values& gradient) const;
   /// Adds its own derivatives to `gradient`, unless that is null.

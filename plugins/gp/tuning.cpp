@@ -50,9 +50,10 @@ Climb climb(const Process& process, const Dataset& train, const Space& space,
       *gradient = space.free_part(*at.gradient);
     }
     context.progress(fmt::format("tuning: log evidence {:.4f}", at.summary.log_evidence->value));
-    return at.summary.log_evidence->value + space.log_prior(point, gradient);
+    return Height{at.summary.log_evidence->value + space.log_prior(point, gradient),
+                  at.summary.log_evidence->std_error.value_or(0)};
   };
-  const auto objective = [&](const Vector& point, Vector* gradient) -> std::optional<double> {
+  const auto objective = [&](const Vector& point, Vector* gradient) -> std::optional<Height> {
     try {
       warning.clear();
       return evaluate(point, gradient);
@@ -79,6 +80,9 @@ Tuned conclude(const Maximum& best, const TuningSettings& settings) {
   if (best.stop == Maximum::Stop::converged) {
     return outcome(true, "the evidence is level");
   }
+  if (best.stop == Maximum::Stop::stalled && best.error > 0) {
+    return outcome(true, "no step raises the evidence by more than its Monte Carlo error");
+  }
   if (best.stop == Maximum::Stop::stalled) {
     return outcome(has_gradient && best.slope <= kStallAllowance * settings.tolerance,
                    "no step raises the evidence");
@@ -86,13 +90,11 @@ Tuned conclude(const Maximum& best, const TuningSettings& settings) {
   return outcome(false, fmt::format("max_evaluations ({}) was reached", settings.max_evaluations));
 }
 
-}  // namespace
-
-Tuned tune(const Process& process, const Dataset& train, const Space& space,
-           const TuningSettings& settings, const Context& context) {
+Tuned search(const Process& process, const Dataset& train, const Space& space,
+             const Vector& first_start, const TuningSettings& settings, const Context& context) {
   std::vector<Climb> climbs(settings.restarts + 1);
   parallel_for(std::ssize(climbs), [&](Index k) {
-    const Vector start = k == 0 ? space.start() : space.random_start(context.random.fork(k));
+    const Vector start = k == 0 ? first_start : space.random_start(context.random.fork(k));
     climbs[k] = climb(process, train, space, settings, start, context);
   });
 
@@ -118,6 +120,31 @@ Tuned tune(const Process& process, const Dataset& train, const Space& space,
   if (const auto names = space.at_bounds(tuned.point); !names.empty()) {
     context.warn(fmt::format("tuning ended at a bound: {}", fmt::join(names, ", ")));
   }
+  return tuned;
+}
+
+}  // namespace
+
+Tuned tune(const Process& process, const Dataset& train, const Space& space,
+           const TuningSettings& settings, const Context& context) {
+  TuningSettings rough = settings;
+  rough.inference = settings.inference->approximation();
+  if (!rough.inference || rough.inference->objection(*process.likelihood)) {
+    return search(process, train, space, space.start(), settings, context);
+  }
+  if (!settings.inference->has_gradient()) {
+    context.warn(
+        "the hyperparameters were tuned on the evidence of the method's guide, since its own has "
+        "no gradient");
+    return search(process, train, space, space.start(), rough, context);
+  }
+  Context quiet = context;
+  quiet.on_warning = [](const std::string&) {};
+  const Tuned near = search(process, train, space, space.start(), rough, quiet);
+  TuningSettings last = settings;
+  last.restarts = 0;
+  Tuned tuned = search(process, train, space, near.point, last, context);
+  tuned.evaluations += near.evaluations;
   return tuned;
 }
 

@@ -108,7 +108,9 @@ Mode find_mode(const Problem& problem, const Symmetric& gram, const Stopping& st
           iterations, change, stopping.tolerance));
       break;
     }
-    point = posterior.line_search(point, step);
+    // Close to the mode a whole step is right, and rounding could hide its gain from a line search.
+    const bool close = system.solved_exactly() && change < 0.05;
+    point = close ? posterior.along(point, step, 1) : posterior.line_search(point, step);
   }
   Summary summary{
       .status = change <= stopping.tolerance ? Status::converged : Status::not_converged,

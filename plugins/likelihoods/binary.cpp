@@ -1,48 +1,125 @@
 // The two classical links: p(y | f) = link(y f) for y = ±1.
 #include <cmath>
+#include <limits>
 
-#include "gpclab/model/likelihood.hpp"
-#include "gpclab/registry/plugin.hpp"
+#include "likelihoods.hpp"
 #include "sigmoid_integral.hpp"
 
 namespace gpclab::likelihoods {
 namespace {
 
-/// ∫ Φ(f) N(f; mean, variance) df = Φ(mean / √(1 + variance)).
-Tilted probit_integral(const Gaussian& base) {
-  const double spread = 1 + base.variance;
-  const Derivatives at = log_normal_cdf_derivatives(base.mean / std::sqrt(spread));
-  return {at.value, at.first / std::sqrt(spread), at.second / spread};
+Array applied(void (*function)(std::span<double>), Array x) {
+  function(entries(x));
+  return x;
 }
 
-template <Derivatives (*LogLink)(double), Tilted (*Integral)(const Gaussian&)>
-class Link final : public SmoothLikelihood {
+/// Takes the labels' signs out of a link that has link(z) + link(-z) = 1.
+class Link : public SmoothLikelihood {
  public:
-  [[nodiscard]] bool log_concave() const override { return true; }
+  [[nodiscard]] bool log_concave() const final { return true; }
 
-  [[nodiscard]] Derivatives derivatives(const Observation& y, double f) const override {
-    const Derivatives at = LogLink(y.sign() * f);
+  [[nodiscard]] Derivatives derivatives(const Observation& y, double f) const final {
+    const Derivatives at = log_link(y.sign() * f);
     return {at.value, y.sign() * at.first, at.second, y.sign() * at.third};
   }
 
-  [[nodiscard]] Tilted tilted(const Observation& y, const Gaussian& base) const override {
-    const Tilted at = Integral({y.sign() * base.mean, base.variance});
+  [[nodiscard]] Tilted tilted(const Observation& y, const Gaussian& base) const final {
+    const Tilted at = integral({y.sign() * base.mean, base.variance});
     return {at.log_normalizer, y.sign() * at.slope, at.curvature};
+  }
+
+  [[nodiscard]] Vector log_densities(const Observations& y, const MatrixView& f) const final {
+    return log_links((2 * y.targets.values.array() - 1) * f.array());
+  }
+
+  [[nodiscard]] Matrix slopes(const Observations& y, const MatrixView& f) const final {
+    const Array signs = 2 * y.targets.values.array() - 1;
+    return signs * log_link_slopes(signs * f.array());
+  }
+
+  /// The less likely class is integrated, since its probability has the digits.
+  [[nodiscard]] Prediction predict_gaussian(const GaussianLatents& f) const final {
+    const Array less = log_integrals(-f.mean.array().abs(), f.covariance);
+    const Array more = applied(vectorized::log1p, -applied(vectorized::exp, less));
+    Matrix both(less.size(), 2);
+    both << (f.mean.array() > 0).select(less, more), (f.mean.array() > 0).select(more, less);
+    return {.log_probabilities = std::move(both)};
+  }
+
+ private:
+  [[nodiscard]] virtual Derivatives log_link(double z) const = 0;
+  [[nodiscard]] virtual Tilted integral(const Gaussian& base) const = 0;
+  // The same for many arguments, for samplers.
+  [[nodiscard]] virtual Array log_links(Array z) const = 0;
+  [[nodiscard]] virtual Array log_link_slopes(const Array& z) const = 0;
+  [[nodiscard]] virtual Array log_integrals(const Array& mean, const Array& variance) const = 0;
+};
+
+class Probit final : public Link, public GaussianThreshold {
+ public:
+  [[nodiscard]] double noise_variance() const override { return 1; }
+
+  [[nodiscard]] Interval interval(const Observation& y) const override {
+    constexpr double kEnd = std::numeric_limits<double>::infinity();
+    return y.sign() > 0 ? Interval{0, kEnd} : Interval{-kEnd, 0};
+  }
+
+ private:
+  [[nodiscard]] Derivatives log_link(double z) const override {
+    return log_normal_cdf_derivatives(z);
+  }
+
+  /// ∫ Φ(f) N(f; mean, variance) df = Φ(mean / √(1 + variance)).
+  [[nodiscard]] Tilted integral(const Gaussian& base) const override {
+    const double spread = 1 + base.variance;
+    const Derivatives at = log_normal_cdf_derivatives(base.mean / std::sqrt(spread));
+    return {at.value, at.first / std::sqrt(spread), at.second / spread};
+  }
+
+  [[nodiscard]] Array log_links(Array z) const override {
+    return applied(vectorized::log_normal_cdf, std::move(z));
+  }
+
+  /// With Mills' ratio R, φ/Φ is 1 / R(-z) below zero and φ / (1 - φ R(z)) above it.
+  [[nodiscard]] Array log_link_slopes(const Array& z) const override {
+    const Array ratio = applied(vectorized::mills_ratio, z.abs());
+    const Array density = applied(vectorized::exp, -0.5 * z.max(0).square() - kLogSqrtTwoPi);
+    return density / (z < 0).select(density * ratio, 1 - density * ratio);
+  }
+
+  [[nodiscard]] Array log_integrals(const Array& mean, const Array& variance) const override {
+    return log_links(mean / (1 + variance).sqrt());
+  }
+};
+
+class Logit final : public Link {
+  [[nodiscard]] Derivatives log_link(double z) const override { return log_sigmoid_derivatives(z); }
+  [[nodiscard]] Tilted integral(const Gaussian& base) const override {
+    return sigmoid_integral(base);
+  }
+
+  [[nodiscard]] Array log_links(Array z) const override {
+    return z.min(0) - applied(vectorized::log1p, applied(vectorized::exp, -z.abs()));
+  }
+
+  [[nodiscard]] Array log_link_slopes(const Array& z) const override {
+    return 1 / (1 + applied(vectorized::exp, z));
+  }
+
+  [[nodiscard]] Array log_integrals(const Array& mean, const Array& variance) const override {
+    return mean.binaryExpr(variance, [](double m, double v) {
+      return sigmoid_integral({m, v}).log_normalizer;
+    });
   }
 };
 
 }  // namespace
 
-GPCLAB_PLUGIN(registry) {
+void add_binary(Registry& registry) {
   const std::string book = "Rasmussen and Williams (2006), section 3.4";
-  registry.add<Link<log_normal_cdf_derivatives, probit_integral>>(
-      {.name = "probit",
-       .description = "Two classes: p(y | f) = Phi(y f), the normal distribution function.",
-       .citation = book});
-  registry.add<Link<log_sigmoid_derivatives, sigmoid_integral>>(
-      {.name = "logit",
-       .description = "Two classes: p(y | f) = 1 / (1 + exp(-y f)).",
-       .citation = book});
+  registry.add<Probit>(
+      {"probit", "Two classes: p(y | f) = Phi(y f), the normal distribution function.", book});
+  registry.add<Logit>({"logit", "Two classes: p(y | f) = 1 / (1 + exp(-y f)).", book});
 }
 
 }  // namespace gpclab::likelihoods

@@ -72,9 +72,44 @@ class CalibrationError final : public Metric {
   Index bins_;
 };
 
+class EvidencePercentError final : public Metric {
+ public:
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    if (!trial.summary.log_evidence || !trial.truth.log_evidence) {
+      return std::nullopt;
+    }
+    return 100 * std::abs(trial.summary.log_evidence->value / *trial.truth.log_evidence - 1);
+  }
+  [[nodiscard]] bool higher_is_better() const override { return false; }
+};
+
+template <Matrix Truth::*Known>
+class ProbabilityError final : public Metric {
+ public:
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    if (!has_probabilities(trial.prediction) || (trial.truth.*Known).size() == 0) {
+      return std::nullopt;
+    }
+    return (trial.prediction.probabilities() - trial.truth.*Known).cwiseAbs().mean();
+  }
+  [[nodiscard]] bool higher_is_better() const override { return false; }
+};
+
 }  // namespace
 
 GPCLAB_PLUGIN(registry) {
+  const std::string paper = "Atiya, Fayed and Abdel-Gawad (2013)";
+  registry.add<EvidencePercentError>({"true_evidence_percent_error",
+                                      "The log evidence's absolute error, in percent of the exact "
+                                      "value that generated data knows.",
+                                      paper});
+  registry.add<ProbabilityError<&Truth::probabilities>>(
+      {"true_probability_error",
+       "The mean absolute distance from the exact probabilities that generated data knows.",
+       paper});
+  registry.add<ProbabilityError<&Truth::bayes_probabilities>>(
+      {"bayes_probability_error",
+       "The mean absolute distance from the probabilities that generated the data.", paper});
   registry.add<LogEvidence>(
       {"log_evidence", "log p(y | X) of the training rows, or the method's stand-in for it."});
   registry.add<OnTestSet<error_rate, Better::lower>>(

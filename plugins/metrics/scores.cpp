@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <numbers>
+#include <utility>
+
+#include "gpclab/numerics/special.hpp"
 
 namespace gpclab::metrics {
 namespace {
@@ -20,7 +24,10 @@ double class_auc(const Targets& truth, const Prediction& prediction, Index c) {
   };
   std::map<double, Tie> by_score;
   for (Index i = 0; i < truth.size(); ++i) {
-    Tie& tie = by_score[prediction.log_probabilities(i, c)];
+    // Log odds still tell cases apart when their probabilities have all rounded to 1.
+    Vector others = prediction.log_probabilities.row(i);
+    const double own = std::exchange(others[c], -std::numeric_limits<double>::infinity());
+    Tie& tie = by_score[own - log_sum_exp(others)];
     ++(truth.label(i) == c ? tie.members : tie.others);
   }
   Tie seen;

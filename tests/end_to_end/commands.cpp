@@ -7,7 +7,7 @@ namespace gpclab::tests {
 
 TEST_CASE("Help and version and mistakes have their exit statuses") {
   CHECK_THAT(gpclab({"--version"}).out, contains("gpclab 0."));
-  for (const std::string command : {"run", "fit", "plugin"}) {
+  for (const std::string command : {"run", "fit", "orthant", "plugin"}) {
     CHECK_THAT(gpclab({"--help"}).out, contains("  " + command));
     CHECK_THAT(gpclab({command, "--help"}).out, contains("Usage: gpclab " + command));
   }
@@ -71,6 +71,12 @@ TEST_CASE("fit prints the fields that scripts rely on") {
   CHECK_THAT(fit(model, {"--json", "--no-gradient"}).out, !contains("gradient"));
   CHECK_THAT(fit(model, {}).out,
              contains("200 rows, 7 features") && contains("-105.8894 (approximation)"));
+  const Json sampled =
+      Json::parse(fit("{inference: orthant, tune: none}", {"--json", "--draws", "3"}).out);
+  CHECK(sampled.at("log_evidence").at("std_error") > 0);
+  CHECK(sampled.at("test").at("probability_std_error").at(19).at(1) > 0);
+  CHECK(sampled.at("test").at("latent_draws").size() == 3);
+  CHECK(fit("{tune: {from: ep}}", {}).status == 2);
   const Outcome failed = fit("troubled", {"--json"});
   CHECK(failed.status == 1);
   CHECK(Json::parse(failed.out).at("status") == "failed");

@@ -40,7 +40,7 @@ TEST_CASE("A file that could be misread is refused with its line and the cause")
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "data.csv: the file has no rows"},
       {"a,y\n", "data.csv: the file has no rows"},
-      {"a,y\n1,p\n\n2\n", "data.csv:4: this row has 1 cells, but the header has 2"},
+      {"a,y\n1,p\n\n2\n", "data.csv:4: this row has 1 cells, but the first has 2"},
       {"a,y\n1,p\n2x,q\n", "data.csv:3: column 'a': '2x' is not a finite number"},
       {"a,y\n1,p\n1e999,q\n", "data.csv:3: column 'a': '1e999' is not a finite number"},
       {"a,y\n1,p\n2,NA\n", "data.csv:3: column 'y': the value is missing"},

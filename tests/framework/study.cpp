@@ -1,41 +1,10 @@
 #include "base/files.hpp"
 #include "report/statistics.hpp"
 #include "report/terminal.hpp"
-#include "study/runner.hpp"
-#include "support/support.hpp"
+#include "support/bench.hpp"
 
 namespace gpclab::tests {
 namespace {
-
-constexpr const char* kCrabs = "datasets: {crabs: crabs.csv}\nsplit: {folds: 3}\n";
-
-/// Plans and runs studies in one scratch folder.
-class Bench {
- public:
-  Study plan(const std::string& yaml) {
-    return plan_study(Config::parse(yaml, "s.yaml"), scratch / "", plugins_, {});
-  }
-
-  Results run(const std::string& yaml, const Context& context = {}) {
-    return run_study(plan(yaml), ResultFolder(scratch / "out"), context);
-  }
-
-  Scratch scratch;
-
- private:
-  Registry plugins_ = registry();
-};
-
-/// For each cell in order, 'r' if it was reused and '-' if not.
-std::string reuse_pattern(const Results& results) {
-  std::string pattern;
-  for (const Series& series : results.series) {
-    for (const CellResult& cell : series.cells) {
-      pattern += cell.reused ? 'r' : '-';
-    }
-  }
-  return pattern;
-}
 
 std::string timeless_csv(Results results) {
   for (Series& series : results.series) {
@@ -94,6 +63,8 @@ TEST_CASE("Running again computes only what is missing or changed") {
         "---rrr");
   CHECK(reuse_pattern(bench.run(study(ep) + "metrics: [auc]")) == "rrr");
   CHECK(reuse_pattern(bench.run(study(ep) + "seed: 2")) == "---");
+  CHECK(reuse_pattern(bench.run(study(ep) + "metrics: [loo_log_loss]")) == "---");
+  CHECK(reuse_pattern(bench.run(study(ep))) == "rrr");
 
   const auto file = [&](int split) {
     return "out/cells/" + bench.plan(study(ep)).jobs[0].keys[split] + ".json";
@@ -169,6 +140,19 @@ expect:
   CHECK_THAT(verdict(2).measured.value(), WithinRel(mean(0), 1e-14));
   CHECK(std::vector{verdict(0).met, verdict(1).met, verdict(2).met} ==
         std::vector{false, true, false});
+}
+
+TEST_CASE("A long sweep is summarised by its best numbers for each other choice") {
+  const Results results = Bench().run(R"(
+datasets: {d: {sweep: [crabs.csv]}}
+split: {type: holdout, test_fraction: 0.9}
+seed: {sweep: [1, 2]}
+methods: {a: {tune: none, inference: {sweep: [ep, laplace]}, kernel: {variance: {sweep: [1, 2, 3, 4]}}}})");
+  const std::string table = summary_table(results);
+  CHECK(std::ranges::count(table, '\n') == 6);
+  CHECK_THAT(table, contains("seed=2 inference=laplace") && contains("seed=1 inference=ep"));
+  CHECK_THAT(results.csv(),
+             contains("dataset,method,split,dataset.file,seed,inference,kernel.variance,status"));
 }
 
 TEST_CASE("Averages show two digits of their standard error") {

@@ -50,6 +50,8 @@ TEST_CASE("An override sets one value and expands the shorthands on its way") {
   CHECK(after("new.key=[1, 2]").at("new").json() == R"({"key": [1, 2]})");
   CHECK_THROWS_WITH(after("m.terms[1].v=2"),
                     "--set m.terms[1].v=2: there is no list with an item [1] there");
+  CHECK(apply_override(Config::parse("l: {sweep: [1, 2]}"), "l.fixed=true").json() ==
+        R"({"l": {"value": {"sweep": [1, 2]}, "fixed": true}})");
   CHECK_THROWS_WITH(after("m..v=2"), contains("not a path"));
   CHECK_THROWS_WITH(after("seed"), contains("expected KEY=VALUE"));
 }

@@ -77,11 +77,42 @@ TEST_CASE("Restarts escape a start at which the evidence is flat") {
   Record parallel;
   with_threads(1, [&] { serial = fit_gp(options + ", tune: {restarts: 20}", data); });
   with_threads(8, [&] { parallel = fit_gp(options + ", tune: {restarts: 20}", data); });
-  CHECK_FALSE(stuck.warnings.empty());
+  CHECK_THAT(all_warnings(stuck), contains("most rows are uncorrelated"));
+  CHECK_THAT(all_warnings(fit_gp("inference: ep, kernel: {lengthscale: 0.02}", data)),
+             contains("most rows are uncorrelated"));
   CHECK(log_evidence(serial) > log_evidence(stuck) + 1);
   CHECK_THAT(log_evidence(serial),
              WithinAbs(log_evidence(fit_gp("inference: laplace", data)), 1e-4));
   CHECK(log_evidence(parallel) == log_evidence(serial));
+}
+
+TEST_CASE("Tuning does not leap onto a plateau") {
+  const Dataset crabs = read_dataset(source_path("experiments/data/crabs.csv"));
+  const std::string options = "kernel: neural_network, standardize: false";
+  // Below a length scale of 1 this kernel no longer changes.
+  const Record plateau =
+      fit_gp("kernel: {type: neural_network, lengthscale: 1e-3}, standardize: false", crabs);
+  const Record record = fit_gp(options, crabs);
+  CHECK(tuned(record, "kernel.lengthscale") > 1);
+  CHECK(log_evidence(record) > log_evidence(plateau) + 5);
+}
+
+TEST_CASE("Huge variances converge until rounding is reported") {
+  const Dataset pima = read_dataset(source_path("experiments/data/pima-train.csv"));
+  const auto fit = [&, inference = GENERATE("laplace", "ep")](double variance) {
+    return fit_fixed(
+        fmt::format("inference: {}, kernel: {{type: linear, variance: {}}}", inference, variance),
+        pima);
+  };
+  // Each of the seven weights pays half the logarithm of a prior that is wider than it needs.
+  const auto settled = [&](double variance) {
+    return log_evidence(fit(variance)) + 3.5 * std::log(variance);
+  };
+  for (const double variance : {1e4, 3e4, 1e5}) {
+    CHECK_THAT(settled(variance), WithinAbs(settled(3e3), 1e-3));
+  }
+  CHECK(fit(3e3).warnings.empty());
+  CHECK_THAT(all_warnings(fit(1e7)), contains("rounding may move the log evidence"));
 }
 
 TEST_CASE("ARD lengthens the scale of an irrelevant feature") {

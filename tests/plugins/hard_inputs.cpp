@@ -3,26 +3,9 @@
 #include <numbers>
 
 #include "gpclab/model/split.hpp"
-#include "support/support.hpp"
+#include "support/references.hpp"
 
 namespace gpclab::tests {
-namespace {
-
-Dataset hard(const std::string& name, const ReadOptions& options = {}) {
-  return read_dataset(source_path("tests/reference/hard-inputs/" + name + ".csv"), options);
-}
-
-std::string model(const std::string& inference, const std::string& likelihood, double variance = 1,
-                  const std::string& lengthscale = "1") {
-  return fmt::format("inference: {}, likelihood: {}, kernel: {{variance: {}, lengthscale: {}}}",
-                     inference, likelihood, variance, lengthscale);
-}
-
-Vector positive_probability(const Record& record) {
-  return record.trial.prediction.probabilities().col(1);
-}
-
-}  // namespace
 
 TEST_CASE("Laplace meets its reference evidence on the hard inputs") {
   struct Row {
@@ -52,8 +35,8 @@ TEST_CASE("Constant columns and offsets and units do not change a fit") {
   const Record ard = fit_fixed(model(inference, "logit", 1, "[1, 1, 1]"), hard("constant-column"));
   CHECK(named(ard.trial.summary.gradient, "kernel.lengthscale")[2] == 0);
 
-  for (const char* options :
-       {"tune: none", "kernel: {ard: false}", "kernel: {ard: true}, standardize: false"}) {
+  for (const char* options : {"tune: none", "kernel: {ard: false}",
+                              "kernel: {ard: true}, standardize: false, tune: {tolerance: 1e-5}"}) {
     const auto fit = [&](const char* file) {
       return log_evidence(fit_gp(fmt::format("inference: {}, {}", inference, options), hard(file)));
     };
@@ -117,7 +100,7 @@ TEST_CASE("Separable classes give symmetric probabilities and a reason for stopp
   }
   const Record tuned = fit_gp(GENERATE("inference: ep", "inference: laplace"), data);
   CHECK(tuned.trial.summary.status == Status::converged);
-  CHECK_FALSE(tuned.trial.summary.tuning.empty());
+  CHECK_THAT(tuned.trial.summary.tuning, contains("the evidence is level"));
 }
 
 TEST_CASE("EP is exact where the kernel matrix is the identity") {

@@ -25,7 +25,7 @@ TEST_CASE("The logistic integral meets 25-digit values at every mean and varianc
     CHECK_THAT(logit->ScalarLikelihood::tilted(positive, base).log_normalizer,
                WithinAbs(log_p, 1e-12));
     const Prediction prediction =
-        logit->predict_gaussian({}, Matrix{{-base.mean}}, Matrix{{base.variance}});
+        logit->predict_gaussian({Matrix{{-base.mean}}, Matrix{{base.variance}}});
     CHECK_THAT(prediction.probabilities()(0, 0),
                WithinRel(std::stod(row.at("p").get<std::string>()), 1e-13));
   }
@@ -54,8 +54,7 @@ TEST_CASE("Closed-form tilted moments agree with quadrature and with the density
 }
 
 TEST_CASE("A mixture predicts the weighted mean of its components") {
-  const LatentMarginals latent{
-      {Matrix{{-1}}, Matrix{{3}}}, Eigen::Vector2d(0.25, 0.75), Matrix{{3}}};
+  const LatentMarginals latent{Eigen::Vector2d(-1, 3), Matrix{{3}}, Eigen::Vector2d(0.25, 0.75)};
   const Prediction prediction = make<Likelihood>("probit")->predict({}, latent);
   const double expected = 0.25 * 0.3085375387259869 + 0.75 * 0.9331927987311419;  // Φ(-½), Φ(3/2)
   CHECK(distance(prediction.probabilities(), Matrix{{1 - expected, expected}}) < 1e-15);

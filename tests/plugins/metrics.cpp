@@ -32,6 +32,8 @@ TEST_CASE("Two-class metrics match values worked out directly") {
   }
   CHECK_FALSE(scored("log_evidence", trial));
   CHECK_FALSE(scored("loo_log_loss", trial));
+  trial.prediction.log_probabilities << -900, 0, -800, 0, -901, 0, -1000, 0, -950, 0;
+  CHECK(scored("auc", trial) == 1);
   trial.train.values.setZero();
   CHECK_FALSE(scored("information_bits", trial));
 }

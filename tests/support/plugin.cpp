@@ -7,6 +7,7 @@
 
 #include "gpclab/model/estimator.hpp"
 #include "gpclab/model/inference.hpp"
+#include "gpclab/model/particles.hpp"
 
 namespace gpclab::tests {
 namespace {
@@ -51,10 +52,9 @@ class PlugInSoftmax final : public Likelihood {
         y.size(), [&](Index i) { return f(i, y.targets.label(i)) - log_sum_exp(f.row(i)); });
   }
 
-  [[nodiscard]] Prediction predict_gaussian(Parameters /*parameters*/, const MatrixView& mean,
-                                            const MatrixView& /*covariance*/) const override {
+  [[nodiscard]] Prediction predict_gaussian(const GaussianLatents& f) const override {
     return {.log_probabilities =
-                mean.colwise() - mean.array().exp().rowwise().sum().log().matrix()};
+                f.mean.colwise() - f.mean.array().exp().rowwise().sum().log().matrix()};
   }
 };
 
@@ -78,40 +78,6 @@ class Matches final : public PairwiseKernel {
   }
 };
 
-/// Weighted draws of the latent values at the training inputs: a mixture posterior.
-class Draws final : public Posterior {
- public:
-  Draws(const Problem& problem, Cholesky factor, std::vector<Matrix> draws, Vector weights)
-      : prior_(problem.prior()),
-        train_(problem.inputs),
-        factor_(std::move(factor)),
-        draws_(std::move(draws)),
-        weights_(std::move(weights)) {}
-
-  [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override {
-    const Matrix cross = prior_.cross(train_, inputs);
-    const Matrix gain = factor_.solve(cross);
-    const Vector variance =
-        prior_.variance(inputs) - gain.cwiseProduct(cross).colwise().sum().transpose();
-    const Index latents = draws_[0].cols();
-    LatentMarginals result{
-        {}, weights_, variance * Matrix::Identity(latents, latents).reshaped().transpose()};
-    for (const Matrix& f : draws_) {
-      result.means.emplace_back(gain.transpose() * f);
-    }
-    return result;
-  }
-
-  [[nodiscard]] NamedArrays save() const override { return {{"weights", weights_}}; }
-
- private:
-  Prior prior_;
-  Inputs train_;
-  Cholesky factor_;
-  std::vector<Matrix> draws_;
-  Vector weights_;
-};
-
 /// Importance sampling from a zero-mean prior: exact for any likelihood, on a handful of rows.
 class PriorSampling final : public Inference {
  public:
@@ -127,20 +93,19 @@ class PriorSampling final : public Inference {
     if (!factor) {
       throw NumericalError("prior sampling needs a positive definite kernel matrix");
     }
-    RandomStream random = context.random.fork("prior");
-    std::vector<Matrix> draws;
-    Array likelihoods(samples_);
-    for (double& likelihood : likelihoods) {
-      Matrix& f = draws.emplace_back(random.normals(
-          problem.size(), problem.likelihood.latent_count(problem.observations.targets)));
+    const Index latents = problem.likelihood.latent_count(problem.observations.targets);
+    const Matrix whitened =
+        context.random.fork("prior").normals(samples_, problem.size() * latents);
+    const Vector log_weights = Vector::NullaryExpr(samples_, [&](Index k) {
+      Matrix f = whitened.row(k).reshaped(problem.size(), latents);
       multiply_triangular(Side::left, factor->lower(), Use::plain, f);
-      likelihood = std::exp(problem.likelihood.log_densities(problem.observations, f).sum());
-    }
-    const Vector weights = likelihoods / likelihoods.sum();
-    const double error = std::sqrt(weights.squaredNorm() - 1 / static_cast<double>(samples_));
-    return {
-        std::make_shared<Draws>(problem, std::move(*factor), std::move(draws), weights),
-        {.log_evidence = Evidence{std::log(likelihoods.mean()), Evidence::Kind::estimate, error}}};
+      return problem.likelihood.log_densities(problem.observations, f).sum();
+    });
+    const Vector weights = (log_weights.array() - log_sum_exp(log_weights)).exp();
+    return {std::make_shared<ParticlePosterior>(
+                problem.prior(),
+                Particles{problem.inputs, factor->lower(), whitened, weights, 40, latents}),
+            {.log_evidence = pool_estimates(log_weights)}};
   }
 
  private:

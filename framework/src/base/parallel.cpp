@@ -12,8 +12,10 @@
 
 namespace gpclab {
 
+Index thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
 void parallel_for(Index count, const std::function<void(Index)>& job) {
-  if (count <= 1 || tbb::this_task_arena::max_concurrency() == 1) {
+  if (count <= 1 || thread_count() == 1) {
     for (Index index = 0; index < count; ++index) {
       job(index);
     }

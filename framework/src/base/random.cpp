@@ -1,5 +1,6 @@
 #include "gpclab/base/random.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -13,25 +14,40 @@ enum class Purpose : std::uint32_t { draw, fork_by_index, fork_by_label };
 constexpr std::uint32_t low(std::uint64_t word) { return static_cast<std::uint32_t>(word); }
 constexpr std::uint32_t high(std::uint64_t word) { return low(word >> 32U); }
 
+constexpr std::uint64_t joined(std::uint32_t low, std::uint32_t high) {
+  return std::uint64_t{high} << 32U | low;
+}
+
+/// Philox on several counters at once, word by word, which the compiler can vectorise.
+template <std::size_t Lanes>
+void encrypt_lanes(std::array<std::array<std::uint32_t, Lanes>, 4>& words, std::uint64_t key) {
+  std::uint32_t key0 = low(key);
+  std::uint32_t key1 = high(key);
+  for (int round = 0; round < 10; ++round) {
+    for (std::size_t lane = 0; lane < Lanes; ++lane) {
+      const std::uint64_t first = std::uint64_t{0xD2511F53} * words[0][lane];
+      const std::uint64_t second = std::uint64_t{0xCD9E8D57} * words[2][lane];
+      words[0][lane] = high(second) ^ words[1][lane] ^ key0;
+      words[1][lane] = low(second);
+      words[2][lane] = high(first) ^ words[3][lane] ^ key1;
+      words[3][lane] = low(first);
+    }
+    key0 += 0x9E3779B9;
+    key1 += 0xBB67AE85;
+  }
+}
+
 std::array<std::uint64_t, 2> encrypt(std::uint64_t index, Purpose purpose, std::uint64_t key) {
   const auto block = philox({low(index), high(index), 0, static_cast<std::uint32_t>(purpose)}, key);
-  return {std::uint64_t{block[1]} << 32U | block[0], std::uint64_t{block[3]} << 32U | block[2]};
+  return {joined(block[0], block[1]), joined(block[2], block[3])};
 }
 
 }  // namespace
 
 PhiloxBlock philox(PhiloxBlock counter, std::uint64_t key) {
-  std::uint32_t key0 = low(key);
-  std::uint32_t key1 = high(key);
-  for (int round = 0; round < 10; ++round) {
-    const std::uint64_t first = std::uint64_t{0xD2511F53} * counter[0];
-    const std::uint64_t second = std::uint64_t{0xCD9E8D57} * counter[2];
-    counter = {high(second) ^ counter[1] ^ key0, low(second), high(first) ^ counter[3] ^ key1,
-               low(first)};
-    key0 += 0x9E3779B9;
-    key1 += 0xBB67AE85;
-  }
-  return counter;
+  auto words = std::bit_cast<std::array<std::array<std::uint32_t, 1>, 4>>(counter);
+  encrypt_lanes(words, key);
+  return std::bit_cast<PhiloxBlock>(words);
 }
 
 RandomStream RandomStream::fork(std::uint64_t index) const {
@@ -56,7 +72,30 @@ std::uint64_t RandomStream::bits() {
   return first;
 }
 
-double RandomStream::uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
+std::vector<std::uint64_t> RandomStream::bits(Index count) {
+  constexpr std::size_t kLanes = 32;
+  std::vector<std::uint64_t> all(count);
+  for (std::size_t done = 0; done < all.size();) {
+    if (drawn_ % 2 == 1 || all.size() - done < 2 * kLanes) {
+      all[done++] = bits();
+      continue;
+    }
+    std::array<std::array<std::uint32_t, kLanes>, 4> words{};  // the purpose, `draw`, is 0
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      words[0][lane] = low(drawn_ / 2 + lane);
+      words[1][lane] = high(drawn_ / 2 + lane);
+    }
+    encrypt_lanes(words, key_);
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      all[done++] = joined(words[0][lane], words[1][lane]);
+      all[done++] = joined(words[2][lane], words[3][lane]);
+    }
+    drawn_ += 2 * kLanes;
+  }
+  return all;
+}
+
+double RandomStream::uniform() { return to_uniform(bits()); }
 
 double RandomStream::normal() {  // Box and Muller
   const double radius = std::sqrt(-2 * std::log(uniform()));

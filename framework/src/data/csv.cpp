@@ -85,7 +85,7 @@ class Scanner {
 
 }  // namespace
 
-CsvTable::CsvTable(const std::filesystem::path& file) : file_(file.string()) {
+CsvTable::CsvTable(const std::filesystem::path& file, Header header) : file_(file.string()) {
   const std::string content = read_text(file);
   text_.reserve(content.size());
   for (Scanner scanner(content, file_); !scanner.done();) {
@@ -95,14 +95,14 @@ CsvTable::CsvTable(const std::filesystem::path& file) : file_(file.string()) {
       more = scanner.read_cell(text_);
       starts_.push_back(text_.size());
     }
-    end_row(line, first_cell);
+    end_row(line, first_cell, header);
   }
-  if (rows() < 1) {
+  if (rows() < (header == Header::names ? 1 : 0)) {
     throw InputError({file_}, "the file has no rows of data");
   }
 }
 
-void CsvTable::end_row(long line, std::size_t first_cell) {
+void CsvTable::end_row(long line, std::size_t first_cell, Header header) {
   const auto count = static_cast<Index>(starts_.size() - 1 - first_cell);
   if (starts_[first_cell] == text_.size()) {
     starts_.resize(first_cell + 1);
@@ -111,44 +111,47 @@ void CsvTable::end_row(long line, std::size_t first_cell) {
   lines_.push_back(line);
   if (lines_.size() > 1) {
     if (count != columns()) {
-      throw InputError({file_, line}, fmt::format("this row has {} cells, but the header has {}",
+      throw InputError({file_, line}, fmt::format("this row has {} cells, but the first has {}",
                                                   count, columns()));
     }
     return;
   }
-  if (count == 1) {
-    throw InputError({file_, line},
+  for (Index column = 0; column < count; ++column) {
+    header_.push_back(text_.substr(starts_[column], starts_[column + 1] - starts_[column]));
+  }
+  if (header == Header::names) {
+    check_names();
+  }
+}
+
+void CsvTable::check_names() const {
+  if (columns() == 1) {
+    throw InputError(location(-1),
                      "the header has only one column; it must be the first row, and name the "
                      "features and the target, separated by commas");
   }
-  std::set<std::string> seen;
-  for (Index column = 0; column < count; ++column) {
-    header_.push_back(text_.substr(starts_[column], starts_[column + 1] - starts_[column]));
-    if (header_.back().empty()) {
-      throw InputError({file_, line},
+  // In a row of data, one cell may be a label.
+  if (std::ranges::count_if(header_, [](const auto& name) { return !parse_number(name); }) <= 1) {
+    throw InputError(
+        location(-1),
+        "this row holds numbers; the file must start with a header row that names the columns");
+  }
+  std::set<std::string_view> seen;
+  for (const std::string& name : header_) {
+    if (name.empty()) {
+      throw InputError(location(-1),
                        fmt::format("column {} has no name; name it, or remove it if it is empty or "
                                    "only numbers the rows",
-                                   column + 1));
+                                   seen.size() + 1));
     }
-    seen.insert(header_.back());
-  }
-  // In a row of data, one cell may be a label.
-  const auto numbers = std::ranges::count_if(
-      header_, [](const auto& name) { return parse_number(name).has_value(); });
-  if (numbers >= count - 1) {
-    throw InputError({file_, line},
-                     "this row holds numbers; the file must start with a header row "
-                     "that names the columns");
-  }
-  if (std::ssize(seen) != count) {
-    const auto repeated = std::ranges::find_if(
-        header_, [&](const auto& name) { return std::ranges::count(header_, name) > 1; });
-    throw InputError({file_, line}, fmt::format("two columns are named '{}'", *repeated));
+    if (!seen.insert(name).second) {
+      throw InputError(location(-1), fmt::format("two columns are named '{}'", name));
+    }
   }
 }
 
 InputError CsvTable::error(Index row, Index column, const std::string& cause) const {
-  return {{file_, lines_[row + 1]}, fmt::format("column '{}': {}", header_[column], cause)};
+  return {location(row), fmt::format("column '{}': {}", header_[column], cause)};
 }
 
 std::string csv_field(std::string_view text) {

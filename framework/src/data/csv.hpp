@@ -15,7 +15,10 @@ namespace gpclab {
 /// line end is accepted, and empty rows are passed over.
 class CsvTable {
  public:
-  explicit CsvTable(const std::filesystem::path& file);
+  /// Whether the first row must be distinct names, with rows below it. Either way it is row -1.
+  enum class Header { names, unchecked };
+
+  explicit CsvTable(const std::filesystem::path& file, Header header = Header::names);
 
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
   [[nodiscard]] Index columns() const { return std::ssize(header_); }
@@ -25,12 +28,13 @@ class CsvTable {
     return std::string_view(text_).substr(starts_[index], starts_[index + 1] - starts_[index]);
   }
 
-  [[nodiscard]] Location header_location() const { return {file_, lines_.front()}; }
+  [[nodiscard]] Location location(Index row) const { return {file_, lines_[row + 1]}; }
   /// An error at one cell.
   [[nodiscard]] InputError error(Index row, Index column, const std::string& cause) const;
 
  private:
-  void end_row(long line, std::size_t first_cell);
+  void end_row(long line, std::size_t first_cell, Header header);
+  void check_names() const;
 
   std::string file_;
   std::string text_;                    // the cells, end to end

@@ -31,7 +31,7 @@ void require_complete(const CsvTable& table) {
 Index column_named(const CsvTable& table, const std::string& name) {
   const auto found = std::ranges::find(table.header(), name);
   if (found == table.header().end()) {
-    throw InputError(table.header_location(), unknown_name("column", name, table.header()));
+    throw InputError(table.location(-1), unknown_name("column", name, table.header()));
   }
   return found - table.header().begin();
 }
@@ -47,7 +47,7 @@ Index target_column(const CsvTable& table, const std::string& target) {
   if (*position < 1 || *position > static_cast<double>(table.columns()) ||
       *position != std::trunc(*position)) {
     throw InputError(
-        table.header_location(),
+        table.location(-1),
         fmt::format("there is no column {}; positions run from 1 to {}", target, table.columns()));
   }
   return static_cast<Index>(*position) - 1;

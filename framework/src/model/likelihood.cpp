@@ -5,41 +5,20 @@
 #include "base/text.hpp"
 
 namespace gpclab {
-namespace {
 
-/// The prediction of a mixture, from those of its components.
-Prediction mix(const std::vector<Prediction>& parts, const Vector& weights) {
-  Prediction mixed = parts.front();
-  const Vector log_weights = weights.array().log().matrix();
-  Vector terms(weights.size());
-  for (Index entry = 0; entry < mixed.log_probabilities.size(); ++entry) {
-    for (Index k = 0; k < weights.size(); ++k) {
-      terms[k] = log_weights[k] + parts[k].log_probabilities(entry);
-    }
-    mixed.log_probabilities(entry) = std::min(log_sum_exp(terms), 0.0);
+Matrix Likelihood::slopes(const Observations& y, const MatrixView& f) const {
+  constexpr double kStep = 1e-5;
+  Matrix moved = f;
+  Matrix result(f.rows(), f.cols());
+  for (Index c = 0; c < f.cols(); ++c) {
+    const auto at = [&](double step) {
+      moved.col(c) = f.col(c).array() + step;
+      return log_densities(y, moved);
+    };
+    result.col(c) = (at(kStep) - at(-kStep)) / (2 * kStep);
+    moved.col(c) = f.col(c);
   }
-  mixed.mean.setZero();
-  mixed.variance.setZero();
-  for (Index k = 0; k < weights.size(); ++k) {
-    mixed.mean += weights[k] * parts[k].mean;
-  }
-  for (Index k = 0; k < weights.size(); ++k) {
-    mixed.variance += weights[k] * (parts[k].variance + (parts[k].mean - mixed.mean).cwiseAbs2());
-  }
-  return mixed;
-}
-
-}  // namespace
-
-Prediction Likelihood::predict(Parameters parameters, const LatentMarginals& latent) const {
-  std::vector<Prediction> parts;
-  for (const Matrix& mean : latent.means) {
-    parts.push_back(predict_gaussian(parameters, mean, latent.covariance));
-  }
-  Prediction prediction = parts.size() == 1 ? std::move(parts.front()) : mix(parts, latent.weights);
-  prediction.latent_mean = latent.mean();
-  prediction.latent_variance = latent.variance();
-  return prediction;
+  return result;
 }
 
 Tilted ScalarLikelihood::tilted(const Observation& y, const Gaussian& base) const {
@@ -69,14 +48,17 @@ std::optional<std::string> ScalarLikelihood::objection(const Dataset& train) con
                      train.targets.class_count(), list_names(train.targets.classes, 12));
 }
 
-Prediction ScalarLikelihood::predict_gaussian(Parameters parameters, const MatrixView& mean,
-                                              const MatrixView& covariance) const {
+Prediction ScalarLikelihood::predict_gaussian(const GaussianLatents& f) const {
   const Targets both{Eigen::Vector2d(0, 1), {"negative", "positive"}};
   const auto log_probability = [&](Index i, Index label) {
-    const Tilted integral = tilted({both, label, parameters}, {mean(i, 0), covariance(i, 0)});
+    const Tilted integral = tilted({both, label, f.parameters}, {f.mean(i, 0), f.covariance(i, 0)});
     return std::min(integral.log_normalizer, 0.0);
   };
-  return {.log_probabilities = Matrix::NullaryExpr(mean.rows(), 2, log_probability)};
+  return {.log_probabilities = Matrix::NullaryExpr(f.mean.rows(), 2, log_probability)};
+}
+
+Matrix SmoothLikelihood::slopes(const Observations& y, const MatrixView& f) const {
+  return Vector::NullaryExpr(y.size(), [&](Index i) { return derivatives(y[i], f(i, 0)).first; });
 }
 
 void SmoothLikelihood::backpropagate_derivatives(const Observation& y, double f,

@@ -3,27 +3,6 @@
 
 namespace gpclab {
 
-Matrix LatentMarginals::mean() const {
-  Matrix total = weights[0] * means[0];
-  for (Index k = 1; k < weights.size(); ++k) {
-    total += weights[k] * means[k];
-  }
-  return total;
-}
-
-Matrix LatentMarginals::variance() const {
-  const Matrix centre = mean();
-  const Index latents = centre.cols();
-  Matrix total(centre.rows(), latents);
-  for (Index c = 0; c < latents; ++c) {
-    total.col(c) = covariance.col(c * latents + c);
-  }
-  for (Index k = 0; k < weights.size(); ++k) {
-    total += weights[k] * (means[k] - centre).cwiseAbs2();
-  }
-  return total;
-}
-
 Matrix Prediction::probabilities() const {
   Matrix values = log_probabilities;
   vectorized::exp(entries(values));

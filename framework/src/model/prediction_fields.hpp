@@ -14,8 +14,12 @@ struct PredictionField {
 /// Every part of a Prediction, under the name that stored results give it.
 inline constexpr std::array kPredictionFields{
     PredictionField{"log_probabilities", &Prediction::log_probabilities},
-    PredictionField{"mean", &Prediction::mean}, PredictionField{"variance", &Prediction::variance},
+    PredictionField{"mean", &Prediction::mean},
+    PredictionField{"variance", &Prediction::variance},
     PredictionField{"latent_mean", &Prediction::latent_mean},
-    PredictionField{"latent_variance", &Prediction::latent_variance}};
+    PredictionField{"latent_variance", &Prediction::latent_variance},
+    PredictionField{"probability_std_error", &Prediction::probability_std_error},
+    PredictionField{"latent_mean_std_error", &Prediction::latent_mean_std_error},
+    PredictionField{"latent_variance_std_error", &Prediction::latent_variance_std_error}};
 
 }  // namespace gpclab

@@ -132,7 +132,7 @@ LatentMarginals SitePosterior::marginals(const Inputs& inputs) const {
   Matrix cross = prior_.cross(train_, inputs);
   Matrix mean = prior_.mean(inputs) + cross.transpose() * weights_;
   const Vector variance = prior_.variance(inputs) - factor_.explained_variance(std::move(cross));
-  return {.means = {std::move(mean)}, .covariance = variance};
+  return {.means = std::move(mean), .covariance = variance};
 }
 
 NamedArrays SitePosterior::save() const {
@@ -143,7 +143,7 @@ std::optional<LatentMarginals> SitePosterior::leave_one_out() const {
   LatentMarginals cavities = marginals(train_);
   auto variance = cavities.covariance.col(0).array();
   variance /= 1 - factor_.precision().array() * variance;
-  cavities.means[0].col(0).array() -= variance * weights_.array();
+  cavities.means.col(0).array() -= variance * weights_.array();
   return cavities;
 }
 

@@ -14,6 +14,8 @@
 extern "C" {
 void dpotrf_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* info,
              std::size_t);
+void dpstrf_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* pivots,
+             blasint* rank, const double* tolerance, double* work, blasint* info, std::size_t);
 void dlauum_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* info,
              std::size_t);
 void dtrtri_(const char* uplo, const char* diag, const blasint* n, double* a, const blasint* lda,
@@ -116,6 +118,20 @@ bool potrf(MatrixSpan a) {
   blasint info = 0;
   dpotrf_("L", &n, a.data(), &lda, &info, 1);
   return info == 0 && a.diagonal().allFinite();  // a NaN passes LAPACK's test of the pivot
+}
+
+Index pstrf(MatrixSpan a, double tolerance, std::vector<Index>& order) {
+  const Call call;
+  const blasint n = size(a.rows());
+  const blasint lda = stride(a);
+  std::vector<blasint> pivots(n);
+  Vector work(2 * a.rows());
+  blasint rank = 0;
+  blasint info = 0;
+  dpstrf_("L", &n, a.data(), &lda, pivots.data(), &rank, &tolerance, work.data(), &info, 1);
+  order.resize(pivots.size());
+  std::ranges::transform(pivots, order.begin(), [](blasint from_one) { return from_one - 1; });
+  return rank;
 }
 
 void trtri(MatrixSpan lower) {

@@ -17,6 +17,8 @@ void syrk(double alpha, const MatrixView& a, Use use, MatrixSpan c);
 void trmm(Side side, const MatrixView& lower, Use use, MatrixSpan b);
 void trsm(Side side, const MatrixView& lower, Use use, MatrixSpan b);
 [[nodiscard]] bool potrf(MatrixSpan a);
+/// Returns the rank. `order` gets the rows in pivot order.
+Index pstrf(MatrixSpan a, double tolerance, std::vector<Index>& order);
 void trtri(MatrixSpan lower);
 void lauum(MatrixSpan lower);
 

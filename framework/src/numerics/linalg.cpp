@@ -178,6 +178,19 @@ void square_triangular(MatrixSpan lower) {
   square_triangular(l.second);
 }
 
+PivotedCholesky factorize_pivoted(Symmetric a, double negligible) {
+  std::vector<Index> order;
+  const Index rank = blas::pstrf(a.lower, negligible, order);
+  Matrix root = Matrix::Zero(a.size(), rank);
+  for (Index j = 0; j < rank; ++j) {
+    for (Index i = j; i < a.size(); ++i) {
+      root(order[i], j) = a.lower(i, j);
+    }
+  }
+  order.resize(rank);
+  return {std::move(root), std::move(order)};
+}
+
 Matrix copy_lower(const MatrixView& a) {
   const Index n = a.rows();
   Matrix copy = allocate(n, n);

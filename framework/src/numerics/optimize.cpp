@@ -11,6 +11,11 @@ namespace {
 
 using Stop = Maximum::Stop;
 
+// Far from the data's scales an evidence is flat, and often higher than at the start. One run stays
+// within this distance of where it began, so that a long step cannot leap the peak onto such a
+// plateau.
+constexpr double kFirstReach = 3;
+
 /// Keeps the best point and decides when to stop: NLopt's own tests are relative to the value,
 /// whose zero means nothing here, and it may report failure at a perfectly good point.
 class Climber {
@@ -22,10 +27,12 @@ class Climber {
     while (best_.stop == Stop::stalled) {
       const double before = best_.value;
       const bool settled = climb();
-      if (best_.stop == Stop::stalled && settled && !search_.has_gradient) {
+      if (best_.stop == Stop::stalled && settled && !search_.has_gradient && !at_edge()) {
         best_.stop = Stop::converged;
       }
-      if (best_.value - before <= search_.tolerance * search_.tolerance) {
+      if (at_edge()) {
+        reach_ *= 1.25;
+      } else if (best_.value - before <= search_.tolerance * search_.tolerance + best_.error) {
         break;
       }
     }
@@ -44,18 +51,24 @@ class Climber {
     return blocked.select(0, gradient.array().abs()).maxCoeff();
   }
 
+  /// Whether the best point has gone as far as this run may take it.
+  [[nodiscard]] bool at_edge() const {
+    return (best_.position - origin_).lpNorm<Eigen::Infinity>() >= reach_ - 1e-9;
+  }
+
   std::optional<Point> evaluate(const Vector& x) {
     const bool first = best_.evaluations == 0;
     if (!first && x == best_.position) {
       return Point{best_.value, best_gradient_};
     }
     Vector gradient = Vector::Zero(x.size());
-    const auto value = search_.objective(x, search_.has_gradient ? &gradient : nullptr);
+    const auto height = search_.objective(x, search_.has_gradient ? &gradient : nullptr);
     ++best_.evaluations;
-    const bool defined = value && std::isfinite(*value) && gradient.allFinite();
-    if (defined && (first || *value > best_.value)) {
+    const bool defined = height && std::isfinite(height->value) && gradient.allFinite();
+    if (defined && (first || height->value > best_.value)) {
       best_.position = x;
-      best_.value = *value;
+      best_.value = height->value;
+      best_.error = height->error;
       best_.slope = free_slope(x, gradient);
       best_gradient_ = gradient;
       const bool level = search_.has_gradient && best_.slope <= search_.tolerance;
@@ -64,7 +77,7 @@ class Climber {
     if (best_.stop == Stop::stalled && best_.evaluations >= search_.max_evaluations) {
       best_.stop = Stop::out_of_evaluations;
     }
-    return defined ? std::optional(Point{*value, gradient}) : std::nullopt;
+    return defined ? std::optional(Point{height->value, gradient}) : std::nullopt;
   }
 
   static double callback(unsigned size, const double* x, double* gradient, void* data) {
@@ -72,13 +85,13 @@ class Climber {
     // Where there is no value, a cliff sends the line search back.
     Point point{self.best_.value - 1e3 * self.scale_, Vector::Zero(size)};
     try {
-      if (self.best_.stop == Stop::stalled && !self.error_) {
+      if (self.best_.stop == Stop::stalled && !self.error_ && !self.at_edge()) {
         point = self.evaluate(Eigen::Map<const Vector>(x, size)).value_or(point);
       }
     } catch (...) {
       self.error_ = std::current_exception();  // it must not unwind through C
     }
-    if (self.best_.stop != Stop::stalled || self.error_) {
+    if (self.best_.stop != Stop::stalled || self.error_ || self.at_edge()) {
       nlopt_force_stop(self.optimizer_);
     }
     if (gradient != nullptr) {
@@ -89,7 +102,9 @@ class Climber {
 
   /// One run of NLopt from the best point. True if it ended by its own tests.
   bool climb() {
-    Vector x = best_.position;
+    Vector x = origin_ = best_.position;
+    const Vector lower = search_.lower.array().max(x.array() - reach_);
+    const Vector upper = search_.upper.array().min(x.array() + reach_);
     const std::unique_ptr<nlopt_opt_s, void (*)(nlopt_opt)> owner(
         nlopt_create(search_.has_gradient ? NLOPT_LD_LBFGS : NLOPT_LN_SBPLX,
                      static_cast<unsigned>(x.size())),
@@ -98,11 +113,12 @@ class Climber {
     // The first step of L-BFGS is the gradient itself; scaled, it is one unit long.
     scale_ = search_.has_gradient ? best_.slope : 1;
     nlopt_set_max_objective(optimizer_, callback, this);
-    nlopt_set_lower_bounds(optimizer_, search_.lower.data());
-    nlopt_set_upper_bounds(optimizer_, search_.upper.data());
+    nlopt_set_lower_bounds(optimizer_, lower.data());
+    nlopt_set_upper_bounds(optimizer_, upper.data());
     if (search_.has_gradient) {
       nlopt_set_vector_storage(optimizer_, 30);
-      nlopt_set_ftol_abs(optimizer_, 1e-3 * search_.tolerance * search_.tolerance / scale_);
+      nlopt_set_ftol_abs(
+          optimizer_, (1e-3 * search_.tolerance * search_.tolerance + best_.error / 10) / scale_);
     } else {
       nlopt_set_initial_step1(optimizer_, 0.5);
       nlopt_set_xtol_abs1(optimizer_, search_.tolerance);
@@ -118,6 +134,8 @@ class Climber {
   const Search& search_;
   Maximum best_;  // `stalled` until there is a better reason to stop
   Vector best_gradient_;
+  Vector origin_;
+  double reach_ = kFirstReach;
   nlopt_opt optimizer_ = nullptr;
   double scale_ = 1;
   std::exception_ptr error_;

@@ -50,7 +50,8 @@ Config resolve_choice(const Option& option, const Config& value) {
   throw InputError(value.location(), unknown_name(option.name, value.text(), option.choices));
 }
 
-/// The name in `name` or `{type: name, ...}`. Left out, it is that of the option's default.
+/// The name in `name` or `{type: name, ...}`. Left out, it is that of the option's default, or of a
+/// variant that is named after one of the keys, as in {from: ...}.
 Config type_of(const Option& option, const Config& value) {
   if (value.is_scalar()) {
     return value;
@@ -60,6 +61,11 @@ Config type_of(const Option& option, const Config& value) {
   }
   if (const Config* const type = value.find("type")) {
     return *type;
+  }
+  for (const Schema& variant : option.variants) {
+    if (value.find(variant.name) != nullptr) {
+      return Config::plain(variant.name, value.location());
+    }
   }
   if (option.fallback) {
     return type_of(option, *option.fallback).located_at(value.location());
@@ -75,6 +81,10 @@ Config type_of(const Option& option, const Config& value) {
 Config Registry::resolve(const Schema& schema, const Config& config) const {
   for (const Config::Entry& written : config.entries()) {
     if (std::ranges::find(schema.options, written.key, &Option::name) == schema.options.end()) {
+      if (schema.options.empty()) {
+        throw InputError(written.where, fmt::format("'{}' takes no options, but is given '{}'",
+                                                    schema.name, written.key));
+      }
       std::vector<std::string> keys(schema.options.size());
       std::ranges::transform(schema.options, keys.begin(), &Option::name);
       throw InputError(written.where, unknown_name(schema.name + " key", written.key, keys));

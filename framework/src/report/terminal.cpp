@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <span>
 
 #include "base/text.hpp"
 #include "report/statistics.hpp"
 #include "report/text_table.hpp"
+#include "study/comparison.hpp"
 
 namespace gpclab {
 namespace {
@@ -28,11 +30,40 @@ std::vector<std::span<const Series>> sweeps(const Results& results) {
   return runs;
 }
 
-const Series& best_of(std::span<const Series> sweep, const MetricColumn& first_metric) {
-  return *std::ranges::max_element(sweep, {}, [&](const Series& series) {
-    const Average score = average_score(series, 0);
-    return std::pair(score.count, first_metric.higher_is_better ? score.mean : -score.mean);
+/// The part of a sweep point that is not a number in the method: what is compared, not optimised.
+std::string choices_of(const Setting& setting) {
+  SweepPoint choices = setting.point;
+  std::erase_if(choices, [](const Config::Entry& entry) {
+    return entry.value.is_number() && entry.key != "seed" && !entry.key.starts_with("split.") &&
+           !entry.key.starts_with("dataset.");
   });
+  return Config::map(choices).json();
+}
+
+/// Every setting but, of a long sweep, only the best by the first metric for each set of choices.
+std::vector<const Series*> shown_series(const Results& results) {
+  const auto merit = [&](const Series& series) {
+    const Average score = average_score(series, 0);
+    return std::pair(score.count,
+                     results.metrics.front().higher_is_better ? score.mean : -score.mean);
+  };
+  std::vector<const Series*> shown;
+  for (const std::span<const Series> sweep : sweeps(results)) {
+    std::map<std::string, std::size_t> places;
+    for (const Series& series : sweep) {
+      const auto [place, is_new] = places.emplace(choices_of(series.setting), shown.size());
+      if (is_new || sweep.size() <= kLongestSweepShown) {
+        shown.push_back(&series);
+      } else if (merit(series) > merit(*shown[place->second])) {
+        shown[place->second] = &series;
+      }
+    }
+  }
+  return shown;
+}
+
+std::size_t metric_count(const Results& results) {
+  return results.metrics.size() - (results.reference.empty() ? 0 : kDistanceNames.size());
 }
 
 std::vector<std::string> summary_row(const Series& series, std::size_t metrics) {
@@ -83,23 +114,44 @@ void add_trouble(std::vector<std::string>& lines, std::span<const Series> sweep,
 
 std::string summary_table(const Results& results) {
   std::vector<std::vector<std::string>> rows{{"dataset", "method", "setting", "cells"}};
-  for (const MetricColumn& metric : results.metrics) {
-    rows[0].push_back(metric.name);
+  for (std::size_t m = 0; m < metric_count(results); ++m) {
+    rows[0].push_back(results.metrics[m].name);
   }
   rows[0].emplace_back("seconds");
-  bool shortened = false;
-  for (std::span<const Series> sweep : sweeps(results)) {
-    if (sweep.size() > kLongestSweepShown) {
-      sweep = {&best_of(sweep, results.metrics.front()), 1};
-      shortened = true;
-    }
-    for (const Series& series : sweep) {
-      rows.push_back(summary_row(series, results.metrics.size()));
+  const std::vector<const Series*> shown = shown_series(results);
+  for (const Series* series : shown) {
+    rows.push_back(summary_row(*series, metric_count(results)));
+  }
+  const std::string note =
+      fmt::format("A sweep of over {} points shows only its best numbers by {}.\n",
+                  kLongestSweepShown, results.metrics.front().name);
+  return text_table(rows, 3) + (shown.size() < results.series.size() ? note : "");
+}
+
+std::string distance_table(const Results& results) {
+  std::vector<std::vector<std::string>> rows{{"dataset", "method", "setting", "evidence error",
+                                              "(MC error)", "mean p error", "(MC error)",
+                                              "max p error", "KL", "hyperparameters"}};
+  for (const Series* series : shown_series(results)) {
+    const auto mean = [&](Distance column, int digits) -> std::string {
+      const Average found = average_score(*series, metric_count(results) + column);
+      return found.count > 0 ? fmt::format("{:#.{}g}", found.mean, digits) : "";
+    };
+    const Average same = average_score(*series, metric_count(results) + kSameHyperparameters);
+    if (series->setting.method != results.reference && same.count > 0) {
+      rows.push_back({series->setting.dataset, series->setting.method,
+                      point_text(series->setting.point), mean(kEvidenceError, 3),
+                      mean(kReferenceEvidenceError, 2), mean(kMeanProbabilityError, 2),
+                      mean(kReferenceProbabilityError, 2), mean(kMaxProbabilityError, 2),
+                      mean(kKlDivergence, 2), same.mean < 1 ? "differ" : ""});
     }
   }
-  const std::string note = fmt::format("A sweep of over {} points shows only its best by {}.\n",
-                                       kLongestSweepShown, results.metrics.front().name);
-  return text_table(rows, 3) + (shortened ? note : "");
+  if (rows.size() == 1) {
+    return "";
+  }
+  return fmt::format(
+      "Mean distances from '{}', each beside that method's own Monte Carlo error:\n{}",
+      printable(results.reference), text_table(rows, 3));
 }
 
 std::string expectation_table(const std::vector<Expectation>& expectations,
@@ -120,6 +172,9 @@ std::vector<std::string> trouble_lines(const Results& results) {
   for (const std::span<const Series> sweep : sweeps(results)) {
     add_trouble(lines, sweep, "failed", [](const CellResult& cell) {
       return cell.status == Status::failed ? cell.error : "";
+    });
+    add_trouble(lines, sweep, "skipped", [&](const CellResult& cell) {
+      return cell.status == Status::skipped && !results.interrupted ? cell.error : "";
     });
     add_trouble(lines, sweep, "not converged", [](const CellResult& cell) -> std::string {
       if (cell.status != Status::not_converged) {

@@ -30,6 +30,14 @@ std::string fingerprint(const Dataset& data) {
   return text;
 }
 
+DataSource hashed(Dataset data, std::vector<Sample> samples) {
+  std::string text = fingerprint(data);
+  for (const Sample& sample : samples) {
+    text += fingerprint(sample.train) + fingerprint(sample.test);
+  }
+  return {std::move(data), std::move(samples), content_hash(text)};
+}
+
 }  // namespace
 
 std::filesystem::path find_data_file(const Config& name, const std::filesystem::path& first) {
@@ -49,6 +57,9 @@ std::filesystem::path find_data_file(const Config& name, const std::filesystem::
 }
 
 Config resolve_data_source(const Config& written, const Registry& registry) {
+  if (written.is_map() && written.find("type") != nullptr) {
+    return registry.resolve(Option::component<Generator>("dataset", ""), written);
+  }
   static const Schema schema{
       .name = "dataset",
       .description = "Data to train and test on.",
@@ -71,14 +82,18 @@ DataSource load_data_source(const Config& resolved, const std::filesystem::path&
       options.classes.push_back(label.text());
     }
   }
-  DataSource source{
-      read_dataset(find_data_file(resolved.at("file"), study_folder), options), {}, {}};
+  Dataset data = read_dataset(find_data_file(resolved.at("file"), study_folder), options);
+  std::vector<Sample> samples;
   if (const Config* const test = resolved.find("test")) {
-    source.test = read_test_set(find_data_file(*test, study_folder), source.data);
+    samples.push_back({data, read_test_set(find_data_file(*test, study_folder), data)});
   }
-  source.hash =
-      content_hash(fingerprint(source.data) + (source.test ? fingerprint(*source.test) : ""));
-  return source;
+  return hashed(std::move(data), std::move(samples));
+}
+
+DataSource generate_data_source(const Generator& generator, const Context& context) {
+  std::vector<Sample> samples = generator.generate(context);
+  Dataset first = samples.at(0).train;
+  return hashed(std::move(first), std::move(samples));
 }
 
 }  // namespace gpclab

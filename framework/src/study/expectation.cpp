@@ -46,17 +46,21 @@ bool matches(const SweepPoint& point, const Config::Entry& wanted) {
     return std::abs(entry->value.number() - wanted.value.number()) <=
            5e-6 * std::abs(wanted.value.number());
   }
-  return value_text(entry->value) == value_text(wanted.value);
+  const Config* const type =
+      entry->value.is_map() && wanted.value.is_scalar() ? entry->value.find("type") : nullptr;
+  return value_text(type != nullptr ? *type : entry->value) == value_text(wanted.value);
 }
 
 std::vector<std::size_t> choose_series(const Config& entry, const std::vector<Setting>& settings) {
   std::set<std::string> datasets;
   std::set<std::string> methods;
+  std::set<std::string> paths;
   std::vector<std::size_t> chosen;
   for (std::size_t k = 0; k < settings.size(); ++k) {
     const Setting& setting = settings[k];
     datasets.insert(setting.dataset);
     methods.insert(setting.method);
+    std::ranges::transform(setting.point, std::inserter(paths, paths.end()), &Config::Entry::key);
     if (setting.dataset == entry.at("dataset").text() &&
         setting.method == entry.at("method").text() &&
         std::ranges::all_of(entry.at("at").entries(),
@@ -66,6 +70,9 @@ std::vector<std::size_t> choose_series(const Config& entry, const std::vector<Se
   }
   require_known("dataset", entry.at("dataset"), datasets);
   require_known("method", entry.at("method"), methods);
+  for (const Config::Entry& wanted : entry.at("at").entries()) {
+    require_known("swept path", Config::plain(wanted.key, wanted.where), paths);
+  }
   if (chosen.empty()) {
     throw InputError(entry.at("at").location(), "no point of the method's sweeps has these values");
   }
@@ -96,6 +103,9 @@ void read_claim(const Config& entry, Expectation& expectation) {
   constexpr double kUnlimited = std::numeric_limits<double>::infinity();
   expectation.lowest = has("at_least") ? entry.at("at_least").number() : -kUnlimited;
   expectation.highest = has("at_most") ? entry.at("at_most").number() : kUnlimited;
+  if (expectation.lowest > expectation.highest) {
+    throw InputError(entry.location(), "'at_least' is above 'at_most'");
+  }
   if (has("at_least") && has("at_most")) {
     expectation.claim = fmt::format("{} to {}", expectation.lowest, expectation.highest);
   } else {

@@ -7,8 +7,18 @@
 namespace gpclab {
 namespace {
 
-/// `node` with the value at `path` replaced. A scalar on the way is short for {`shorthand`:
-/// scalar}.
+/// Whether a value, or the first of its sweep, is a word and not a number or a list.
+bool is_name(const Config& value) {
+  if (value.is_map()) {
+    const Config* const sweep = value.find("sweep");
+    return sweep != nullptr && sweep->is_list() && !sweep->items().empty() &&
+           is_name(sweep->items().front());
+  }
+  return value.is_scalar() && !value.is_number();
+}
+
+/// `node` with the value at `path` replaced. On the way, a name is short for {`shorthand`: name},
+/// and numbers for {value: numbers}.
 Config assign(const Config& node, std::string_view path, const Config& value,
               const std::string& shorthand) {
   const Location& where = value.location();
@@ -30,12 +40,13 @@ Config assign(const Config& node, std::string_view path, const Config& value,
   }
   path.remove_prefix(path.front() == '.' ? 1 : 0);
   const std::string key(path.substr(0, path.find_first_of(".[")));
-  if (key.empty() || node.is_list()) {
+  if (key.empty()) {
     throw InputError(where, "the key is not a path like methods.a.kernel.terms[0].variance");
   }
-  Config map = node.is_map() ? node : Config::map({}, where);
-  if (node.is_scalar()) {
-    map = map.with(node.is_number() ? "value" : shorthand, node);
+  const bool swept = node.is_map() && node.find("sweep") != nullptr && key != "sweep";
+  Config map = node.is_map() && !swept ? node : Config::map({}, where);
+  if (swept || node.is_scalar() || node.is_list()) {
+    map = map.with(is_name(node) ? shorthand : "value", node);
   }
   const Config* const child = map.find(key);
   return map.with(key, assign(child != nullptr ? *child : Config(where), path.substr(key.size()),

@@ -1,5 +1,7 @@
 #include "study/record.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <mutex>
@@ -37,10 +39,28 @@ void require_sound(const Prediction& prediction, const Targets& targets) {
   }
 }
 
+/// A probability far below one over the number of draws rests on a single draw. Its absolute error
+/// is tiny, but the log loss feels the relative one.
+void warn_of_unresolved_tails(const Trial& trial, const Context& context) {
+  const Matrix& errors = trial.prediction.probability_std_error;
+  Index unresolved = 0;
+  for (Index row = 0; row < errors.rows(); ++row) {
+    const Index label = trial.test.label(row);
+    unresolved +=
+        2 * errors(row, label) >= std::exp(trial.prediction.log_probabilities(row, label)) ? 1 : 0;
+  }
+  if (unresolved > 0) {
+    context.warn(fmt::format(
+        "on {} test row(s) the true label's probability is too small for the draws to resolve, "
+        "so the log loss is probably too high",
+        unresolved));
+  }
+}
+
 }  // namespace
 
 Record run_trial(const Estimator& estimator, const TrialRequest& request, Context context) {
-  Record record;
+  Record record{.tried_leave_one_out = request.wants_leave_one_out};
   std::mutex lock;
   context.on_warning = [&](const std::string& message) {
     const std::scoped_lock held(lock);
@@ -65,6 +85,14 @@ Record run_trial(const Estimator& estimator, const TrialRequest& request, Contex
       trial.test = request.test->targets;
       trial.prediction = model->predict(request.test->inputs, context);
       require_sound(trial.prediction, trial.test);
+      warn_of_unresolved_tails(trial, context);
+      if (request.draws > 0) {
+        record.draws =
+            model->draw_latent(request.test->inputs, request.draws, context).value_or(Matrix());
+        if (record.draws.size() == 0) {
+          context.warn("this method gives no posterior draws; the samplers do");
+        }
+      }
     }
     if (request.wants_leave_one_out && (trial.leave_one_out = model->leave_one_out(context))) {
       require_sound(*trial.leave_one_out, trial.train);

@@ -14,6 +14,10 @@ double read_number(const Json& json) {
   return json.is_string() ? std::stod(json.get<std::string>()) : json.get<double>();
 }
 
+std::optional<double> read_optional(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(read_number(json));
+}
+
 Json vector_json(const Vector& values) {
   Json list = Json::array();
   std::transform(values.begin(), values.end(), std::back_inserter(list), number_json);
@@ -63,17 +67,16 @@ Json evidence_json(const std::optional<Evidence>& evidence) {
   }
   return {{"value", number_json(evidence->value)},
           {"kind", name_of(evidence->kind)},
-          {"std_error", evidence->std_error ? number_json(*evidence->std_error) : Json()}};
+          {"std_error", optional_json(evidence->std_error)}};
 }
 
 std::optional<Evidence> read_evidence(const Json& json) {
   if (json.is_null()) {
     return std::nullopt;
   }
-  const Json& error = json.at("std_error");
   return Evidence{read_number(json.at("value")),
                   read_name<Evidence::Kind>(json.at("kind"), kEvidenceKindNames),
-                  error.is_null() ? std::nullopt : std::optional(read_number(error))};
+                  read_optional(json.at("std_error"))};
 }
 
 Json prediction_json(const Prediction& prediction) {
@@ -100,6 +103,10 @@ Prediction read_prediction(const Json& object) {
 
 Json number_json(double number) {
   return std::isfinite(number) ? Json(number) : Json(fmt::format("{}", number));
+}
+
+Json optional_json(const std::optional<double>& number) {
+  return number ? number_json(*number) : Json();
 }
 
 Json matrix_json(const Matrix& matrix) {
@@ -141,8 +148,13 @@ Json record_json(const Record& record) {
   json["train_targets"] = matrix_json(trial.train.values);
   json["test_targets"] = matrix_json(trial.test.values);
   json["prediction"] = prediction_json(trial.prediction);
-  if (trial.leave_one_out) {
-    json["leave_one_out"] = prediction_json(*trial.leave_one_out);
+  if (record.tried_leave_one_out) {
+    json["leave_one_out"] = trial.leave_one_out ? prediction_json(*trial.leave_one_out) : Json();
+  }
+  if (trial.truth.log_evidence || trial.truth.bayes_probabilities.size() > 0) {
+    json["truth"] = {{"log_evidence", optional_json(trial.truth.log_evidence)},
+                     {"probabilities", matrix_json(trial.truth.probabilities)},
+                     {"bayes_probabilities", matrix_json(trial.truth.bayes_probabilities)}};
   }
   return json;
 }
@@ -166,8 +178,14 @@ Record read_record(const Json& json) {
                 .error = json.value("error", ""),
                 .fit_seconds = json.at("seconds").at("fit").get<double>(),
                 .predict_seconds = json.at("seconds").at("predict").get<double>()};
-  if (json.contains("leave_one_out")) {
+  record.tried_leave_one_out = json.contains("leave_one_out");
+  if (record.tried_leave_one_out && !json.at("leave_one_out").is_null()) {
     record.trial.leave_one_out = read_prediction(json.at("leave_one_out"));
+  }
+  if (const auto truth = json.find("truth"); truth != json.end()) {
+    record.trial.truth = {read_optional(truth->at("log_evidence")),
+                          read_matrix(truth->at("probabilities")),
+                          read_matrix(truth->at("bayes_probabilities"))};
   }
   return record;
 }

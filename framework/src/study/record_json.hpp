@@ -10,6 +10,7 @@ namespace gpclab {
 using Json = nlohmann::ordered_json;
 
 Json number_json(double number);
+Json optional_json(const std::optional<double>& number);
 /// A list of rows.
 Json matrix_json(const Matrix& matrix);
 

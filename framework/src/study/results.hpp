@@ -45,8 +45,11 @@ struct MetricColumn {
 };
 
 struct Results {
+  /// If there is a reference, the columns of the distances from it come last.
   std::vector<MetricColumn> metrics{};
+  std::string reference{};
   std::vector<Series> series{};
+  bool interrupted = false;
 
   [[nodiscard]] Index count(Status status) const;
   /// The content of results.csv.

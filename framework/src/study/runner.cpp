@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "gpclab/base/parallel.hpp"
+#include "study/comparison.hpp"
 
 namespace gpclab {
 namespace {
@@ -38,21 +39,26 @@ CellResult score(const Record& record, const std::vector<NamedMetric>& metrics) 
   return result;
 }
 
-/// The cells without a stored success, largest first so that the last to finish are short. Equals
-/// are shuffled, so that those done so far tell the time of the rest.
-std::vector<Cell> reuse_stored(const Study& study, const ResultFolder& folder, Results& results,
-                               const Context& context) {
+std::vector<Cell> all_cells(const Study& study, Results& results) {
   std::vector<Cell> cells;
   for (std::size_t j = 0; j < study.jobs.size(); ++j) {
     for (Index split = 0; split < std::ssize(study.jobs[j].keys); ++split) {
       cells.push_back({&study.jobs[j], split, &results.series[j].cells[split]});
     }
   }
+  return cells;
+}
+
+/// The cells without a stored success, largest first so that the last to finish are short. Equals
+/// are shuffled, so that those done so far tell the time of the rest.
+std::vector<Cell> reuse_stored(const std::vector<Cell>& cells, const Study& study,
+                               const ResultFolder& folder, const Context& context) {
   parallel_for(std::ssize(cells), [&](Index k) {
     const Cell& cell = cells[k];
     const bool stopping = context.should_stop && context.should_stop();
-    const auto record = stopping ? std::nullopt : folder.load(cell.job->keys[cell.split]);
-    if (record && !record->failed()) {
+    if (const auto record = stopping ? std::nullopt
+                                     : folder.load_success(cell.job->keys[cell.split],
+                                                           study.needs_leave_one_out())) {
       *cell.result = score(*record, study.metrics);
       cell.result->reused = true;
     }
@@ -71,30 +77,52 @@ void compute(const Cell& cell, const Study& study, const ResultFolder& folder,
              const Context& context) {
   context.checkpoint();
   const Job& job = *cell.job;
-  const Dataset train = job.partition->train(cell.split);
-  const Dataset test = job.partition->test(cell.split);
-  const Record record =
-      run_trial(*job.estimator, {{train}, &test, study.needs_leave_one_out()},
+  std::optional<Record> source;
+  if (job.source) {
+    const Job& other = study.jobs[*job.source];
+    source = folder.load_success(other.keys[cell.split]);
+    if (!source) {
+      cell.result->error = fmt::format(
+          "the method '{}', whose hyperparameters it takes, has no result", other.setting.method);
+      return;
+    }
+  }
+  Sample sample = job.partition->sample(cell.split);
+  const FitRequest fit{.train = sample.train, .source = source ? &source->trial.summary : nullptr};
+  Record record =
+      run_trial(*job.method->estimator, {fit, &sample.test, study.needs_leave_one_out()},
                 {.random = job.random(cell.split), .should_stop = context.should_stop});
+  record.trial.truth = std::move(sample.truth);
   folder.save(job, cell.split, record);
   *cell.result = score(record, study.metrics);
+}
+
+void add_distances(const Cell& cell, const Study& study, const ResultFolder& folder) {
+  if (cell.result->scores.empty()) {
+    return;
+  }
+  Distances distances;
+  if (cell.job->reference) {
+    const auto own = folder.load_success(cell.job->keys[cell.split]);
+    const auto reference = folder.load_success(study.jobs[*cell.job->reference].keys[cell.split]);
+    distances = own && reference ? compare(own->trial, reference->trial) : distances;
+  }
+  cell.result->scores.insert(cell.result->scores.end(), distances.begin(), distances.end());
 }
 
 }  // namespace
 
 Results run_study(const Study& study, const ResultFolder& folder, const Context& context,
                   const std::function<void(const Progress&)>& on_progress) {
-  Results results;
-  for (const NamedMetric& each : study.metrics) {
-    results.metrics.push_back({each.name, each.metric->higher_is_better()});
-  }
+  Results results{.metrics = study.columns(), .reference = study.reference};
   for (const Job& job : study.jobs) {
     results.series.push_back(
         {job.setting,
          std::vector(job.keys.size(), CellResult{.error = "the run was interrupted"})});
   }
   folder.begin(study);
-  const std::vector<Cell> missing = reuse_stored(study, folder, results, context);
+  const std::vector<Cell> cells = all_cells(study, results);
+  std::vector<Cell> missing = reuse_stored(cells, study, folder, context);
 
   double total_cost = 0;
   for (const Cell& cell : missing) {
@@ -102,9 +130,9 @@ Results run_study(const Study& study, const ResultFolder& folder, const Context&
   }
   std::mutex lock;
   Progress progress{study.cell_count() - std::ssize(missing), study.cell_count()};
-  const auto advance = [&](Index cells, double fraction) {
+  const auto advance = [&](Index finished, double fraction) {
     const std::scoped_lock held(lock);
-    progress.done += cells;
+    progress.done += finished;
     progress.fraction += fraction;
     if (on_progress) {
       on_progress(progress);
@@ -112,12 +140,22 @@ Results run_study(const Study& study, const ResultFolder& folder, const Context&
   };
   advance(0, 0);
   try {
-    parallel_for(std::ssize(missing), [&](Index k) {
-      compute(missing[k], study, folder, context);
-      advance(1, missing[k].cost() / total_cost);
-    });
+    // A cell waits for the one whose hyperparameters it takes, so they run in stages.
+    const auto depth = [](const Cell& cell) { return cell.job->method->depth(); };
+    std::ranges::stable_sort(missing, {}, depth);
+    for (auto stage = missing.begin(); stage != missing.end();) {
+      const auto end = std::ranges::upper_bound(missing, depth(*stage), {}, depth);
+      parallel_for(end - stage, [&](Index k) {
+        compute(stage[k], study, folder, context);
+        advance(1, stage[k].cost() / total_cost);
+      });
+      stage = end;
+    }
   } catch (const Cancelled&) {
-    // The cells that did not finish keep their rows, marked as skipped.
+    results.interrupted = true;
+  }
+  if (!study.reference.empty()) {
+    parallel_for(std::ssize(cells), [&](Index k) { add_distances(cells[k], study, folder); });
   }
   folder.finish(results);
   return results;

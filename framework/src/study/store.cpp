@@ -16,6 +16,8 @@ Json config_json(const Config& config) { return Json::parse(config.json()); }
 
 Json point_json(const SweepPoint& point) { return config_json(Config::map(point)); }
 
+Json position_json(const std::optional<std::size_t>& job) { return job ? Json(*job) : Json(); }
+
 // A cell's file is {"checksum":"<8 digits>","record":<record>}. The checksum is the CRC-32 of the
 // record's text, which shows damage that leaves the JSON valid.
 std::string cell_opening(std::string_view record) {
@@ -55,7 +57,9 @@ void ResultFolder::begin(const Study& study) const {
                                     {"method", job.setting.method},
                                     {"point", point_json(job.setting.point)},
                                     {"partition", config_json(job.partition->identity)},
-                                    {"estimator", config_json(job.method)},
+                                    {"estimator", config_json(job.method->resolved)},
+                                    {"source", position_json(job.source)},
+                                    {"reference", position_json(job.reference)},
                                     {"cells", job.keys}});
   }
   manifest["libraries"] = study.libraries;
@@ -97,11 +101,19 @@ std::optional<Record> ResultFolder::load(const std::string& key) const {
   return std::nullopt;
 }
 
+std::optional<Record> ResultFolder::load_success(const std::string& key,
+                                                 bool with_leave_one_out) const {
+  auto record = load(key);
+  const bool usable =
+      record && !record->failed() && (record->tried_leave_one_out || !with_leave_one_out);
+  return usable ? std::move(record) : std::nullopt;
+}
+
 void ResultFolder::save(const Job& job, Index split, const Record& record) const {
   Json json{{"format_version", kFormatVersion},
             {"partition", config_json(job.partition->identity)},
             {"split", split + 1},
-            {"estimator", config_json(job.method)}};
+            {"estimator", config_json(job.method->resolved)}};
   json.update(record_json(record));
   if (!job.partition->folds.empty()) {
     json["test_rows"] = job.partition->folds[split].test;

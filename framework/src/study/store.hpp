@@ -24,6 +24,9 @@ class ResultFolder {
 
   /// Nothing if the record is missing or damaged.
   [[nodiscard]] std::optional<Record> load(const std::string& key) const;
+  /// Nothing for a failure either, or if leave-one-out estimates are needed and were not tried.
+  [[nodiscard]] std::optional<Record> load_success(const std::string& key,
+                                                   bool with_leave_one_out = false) const;
   void save(const Job& job, Index split, const Record& record) const;
 
  private:

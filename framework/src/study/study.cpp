@@ -6,6 +6,8 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
+#include "study/comparison.hpp"
 #include "study/provenance.hpp"
 
 namespace gpclab {
@@ -27,6 +29,7 @@ const Schema& study_schema() {
           Option::any("datasets", "It maps names to data files.").required(),
           Option::any("split", "How data without a test file is divided.").by_default("k_fold"),
           Option::any("methods", "It maps names to estimators.").required(),
+          Option::text("reference", "The method that all are compared with."),
           Option::any("metrics", "The columns of the results.")
               .by_default("[log_evidence, error_rate, log_loss, information_bits]"),
           Option::any("expect", "Figures that the study should reproduce.").by_default("[]")}};
@@ -43,16 +46,12 @@ auto concerning(const std::string& subject, const Location& where, const auto& s
   }
 }
 
-const std::vector<Config::Entry>& named_entries(const Config& map) {
-  if (!map.is_map() || map.entries().empty()) {
-    map.reject("one or more entries of the form 'name: ...'");
+/// Keeps a swept value from taking the name of a column that all results have.
+void rename(SweepPoint& point, const char* from, const char* to) {
+  if (const auto entry = std::ranges::find(point, from, &Config::Entry::key);
+      entry != point.end()) {
+    entry->key = to;
   }
-  return map.entries();
-}
-
-SweepPoint operator+(SweepPoint first, const SweepPoint& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
 }
 
 class Planner {
@@ -64,13 +63,13 @@ class Planner {
   Study plan() && {
     // The cheap checks come first, so that a misspelt key does not wait for large files.
     read_metrics();
-    const std::vector<Method> methods = read_methods();
+    methods_ = read_methods(study_.config.at("methods"), registry_);
+    read_reference();
     const std::vector<Swept> schemes = read_schemes();
     for (const Config::Entry& dataset : named_entries(study_.config.at("datasets"))) {
-      for (const Swept& variant : expand_sweeps(dataset.value, "dataset")) {
-        const Config entry = resolve_data_source(variant.config, registry_);
-        const auto source = std::make_shared<const DataSource>(load_data_source(entry, folder_));
-        add_jobs(dataset.key, variant.point, source, schemes, methods);
+      for (Swept& variant : expand_sweeps(dataset.value, "dataset")) {
+        rename(variant.point, "dataset", "dataset.file");
+        add_jobs(dataset.key, variant, schemes);
       }
     }
     read_expectations();
@@ -78,13 +77,6 @@ class Planner {
   }
 
  private:
-  struct Method {
-    std::string name;
-    SweepPoint point;
-    Config resolved;
-    std::shared_ptr<const Estimator> estimator;
-  };
-
   /// The hashes of the libraries behind a component, which are also noted for the manifest.
   std::string libraries_of(const char* kind, const Config& resolved) {
     std::set<std::string> hashes;
@@ -110,16 +102,36 @@ class Planner {
     }
   }
 
-  [[nodiscard]] std::vector<Method> read_methods() const {
-    std::vector<Method> methods;
-    for (const Config::Entry& method : named_entries(study_.config.at("methods"))) {
-      for (const Swept& variant : expand_sweeps(method.value)) {
-        const Config resolved = resolve_estimator(variant.config, registry_);
-        methods.push_back(
-            {method.key, variant.point, resolved, registry_.make<Estimator>(resolved)});
+  /// Finds each method's point of the reference: the only one that agrees with its own.
+  void read_reference() {
+    const Config* const name = study_.config.find("reference");
+    if (name == nullptr) {
+      return;
+    }
+    study_.reference = name->text();
+    std::set<std::string> names;
+    std::vector<const Method*> points;
+    for (const auto& method : methods_) {
+      names.insert(method->name);
+      if (method->name == study_.reference) {
+        points.push_back(method.get());
       }
     }
-    return methods;
+    if (points.empty()) {
+      throw InputError(name->location(),
+                       unknown_name("method", name->text(), {names.begin(), names.end()}));
+    }
+    std::set<std::string> unmatched;
+    for (const auto& method : methods_) {
+      const auto agrees = [&](const Method* other) { return agree(method->point, other->point); };
+      if (std::ranges::count_if(points, agrees) == 1) {
+        references_[method.get()] = *std::ranges::find_if(points, agrees);
+      } else if (unmatched.insert(method->name).second) {
+        context_.warn(fmt::format(
+            "'{}' is not compared where it matches no single sweep point of the reference",
+            method->name));
+      }
+    }
   }
 
   /// Every {seed, split}, resolved.
@@ -134,65 +146,111 @@ class Planner {
                     study_.config.location()));
     for (Swept& scheme : schemes) {
       scheme.config = registry_.resolve(schema, scheme.config);
-      for (Config::Entry& entry : scheme.point) {
-        entry.key = entry.key == "split" ? "split.type" : entry.key;  // `split` is a column already
-      }
+      rename(scheme.point, "split", "split.type");
     }
     return schemes;
   }
 
-  [[nodiscard]] std::shared_ptr<const Partition> partition(
-      const std::string& dataset, const std::shared_ptr<const DataSource>& source,
-      const Config& scheme) const {
+  /// `file` is null for generated data, which depends on the seed.
+  [[nodiscard]] Partition partition(const std::string& dataset, const Config& entry,
+                                    const std::shared_ptr<const DataSource>& file,
+                                    const Config& scheme) const {
     const auto seed = static_cast<std::uint64_t>(scheme.at("seed").integer());
-    const Config& split = scheme.at("split");
+    const auto context = [&](const char* purpose) {
+      return Context{.random = RandomStream(seed).fork(purpose),
+                     .on_warning = [&](const std::string& message) {
+                       context_.warn(dataset + ": " + message);
+                     }};
+    };
+    const auto source = file ? file
+                             : std::make_shared<const DataSource>(generate_data_source(
+                                   *registry_.make<Generator>(entry), context("data")));
     Partition result{source, {}, seed, scheme.with("data", Config::quoted(source->hash))};
-    if (source->test) {
-      result.identity = result.identity.with("split", Config::quoted("test"));
-    } else {
-      const auto warn = [&](const std::string& message) {
-        context_.warn(dataset + ": " + message);
-      };
-      result.folds = concerning("data set '" + dataset + "'", split.location(), [&] {
-        return registry_.make<Split>(split)->folds(
-            source->data.targets, {.random = RandomStream(seed).fork("split"), .on_warning = warn});
+    if (source->samples.empty()) {
+      result.folds = concerning("data set '" + dataset + "'", scheme.at("split").location(), [&] {
+        return registry_.make<Split>(scheme.at("split"))
+            ->folds(source->data.targets, context("split"));
       });
+    } else {
+      result.identity = result.identity.with("split", Config::quoted("test"));
     }
-    return std::make_shared<const Partition>(std::move(result));
+    return result;
   }
 
-  void add_jobs(const std::string& dataset, const SweepPoint& point,
-                const std::shared_ptr<const DataSource>& source, const std::vector<Swept>& schemes,
-                const std::vector<Method>& methods) {
-    std::vector<std::shared_ptr<const Partition>> partitions;
-    for (const Swept& scheme : schemes) {
-      partitions.push_back(partition(dataset, source, scheme.config));
+  /// What a method computes, and with which code, down its chain of sources.
+  std::string lineage(const Method& method) {
+    return method.resolved.json() + libraries_of(Estimator::kKind, method.resolved) +
+           (method.source ? lineage(*method.source) : "");
+  }
+
+  void add_jobs(const std::string& dataset, const Swept& variant,
+                const std::vector<Swept>& schemes) {
+    const Config entry = resolve_data_source(variant.config, registry_);
+    const bool generated = entry.find("type") != nullptr;
+    const auto file =
+        generated ? nullptr : std::make_shared<const DataSource>(load_data_source(entry, folder_));
+    if (file) {  // before splitting, which would warn of each class of a target that has no classes
+      check_methods(dataset, file->data);
     }
-    for (const Method& method : methods) {
-      concerning(fmt::format("method '{}' on data set '{}'", method.name, dataset),
-                 method.resolved.location(), [&] { method.estimator->check(source->data); });
-      const std::string code =
-          core_library_hash() + libraries_of(Estimator::kKind, method.resolved);
+    std::vector<std::shared_ptr<const Partition>> partitions;
+    std::vector<std::string> origins;
+    for (const Swept& scheme : schemes) {
+      partitions.push_back(
+          std::make_shared<const Partition>(partition(dataset, entry, file, scheme.config)));
+      origins.push_back(
+          fmt::format("{} {} {}", partitions.back()->identity.json(), core_library_hash(),
+                      generated ? libraries_of(Generator::kKind, entry)
+                                : libraries_of(Split::kKind, scheme.config.at("split"))));
+    }
+
+    if (generated) {
+      check_methods(dataset, partitions.front()->source->data);
+    }
+
+    // Each method has a run of jobs, one for each scheme.
+    std::map<const Method*, std::size_t> first_job;
+    for (const auto& method : methods_) {
+      first_job.emplace(method.get(), study_.jobs.size() + first_job.size() * schemes.size());
+    }
+    for (const auto& method : methods_) {
+      const std::string work = lineage(*method);
       for (std::size_t k = 0; k < schemes.size(); ++k) {
-        Job job{{dataset, method.name, point + schemes[k].point + method.point},
-                partitions[k],
-                method.resolved,
-                method.estimator};
-        add_job(std::move(job), code + libraries_of(Split::kKind, schemes[k].config.at("split")));
+        Job job{
+            {dataset, method->name, merged(merged(variant.point, schemes[k].point), method->point)},
+            partitions[k],
+            method};
+        if (method->source) {
+          job.source = first_job.at(method->source.get()) + k;
+        }
+        if (references_.contains(method.get())) {
+          job.reference = first_job.at(references_.at(method.get())) + k;
+        }
+        add_job(std::move(job), origins[k] + work);
       }
     }
   }
 
-  void add_job(Job job, const std::string& code) {
+  void check_methods(const std::string& dataset, const Dataset& data) const {
+    for (const auto& method : methods_) {
+      const auto source = method->estimator->source();
+      concerning(fmt::format("method '{}' on data set '{}'", method->name, dataset),
+                 source.value_or(method->resolved).location(), [&] {
+                   method->estimator->check(data);
+                   if (source) {
+                     method->estimator->check_source(*method->source->estimator, data);
+                   }
+                 });
+    }
+  }
+
+  void add_job(Job job, const std::string& identity) {
     cells_ += job.partition->splits();
     if (cells_ > kMostCells) {
       throw InputError(study_.config.location(),
                        fmt::format("the study has more than {} cells", kMostCells));
     }
-    const std::string common = fmt::format("{} {} {} {}", job.partition->identity.json(),
-                                           job.method.json(), study_.needs_leave_one_out(), code);
     for (Index split = 0; split < job.partition->splits(); ++split) {
-      job.keys.push_back(content_hash(fmt::format("{} {}", common, split)));
+      job.keys.push_back(content_hash(fmt::format("{} {}", identity, split)));
     }
     study_.jobs.push_back(std::move(job));
   }
@@ -200,8 +258,8 @@ class Planner {
   void read_expectations() {
     std::vector<Setting> settings(study_.jobs.size());
     std::ranges::transform(study_.jobs, settings.begin(), &Job::setting);
-    std::vector<std::string> metrics(study_.metrics.size());
-    std::ranges::transform(study_.metrics, metrics.begin(), &NamedMetric::name);
+    std::vector<std::string> metrics;
+    std::ranges::transform(study_.columns(), std::back_inserter(metrics), &MetricColumn::name);
     for (const Config& entry : study_.config.at("expect").items()) {
       study_.expectations.push_back(read_expectation(entry, settings, metrics, registry_));
     }
@@ -211,21 +269,24 @@ class Planner {
   std::filesystem::path folder_;
   const Registry& registry_;
   const Context& context_;
+  std::vector<std::shared_ptr<const Method>> methods_;
+  std::map<const Method*, const Method*> references_;
   Index cells_ = 0;
 };
 
 }  // namespace
 
-Dataset Partition::train(Index split) const {
-  return source->test ? source->data : source->data.select(folds[split].train);
-}
-
-Dataset Partition::test(Index split) const {
-  return source->test ? *source->test : source->data.select(folds[split].test);
+Sample Partition::sample(Index split) const {
+  if (folds.empty()) {
+    return source->samples[split];
+  }
+  return {source->data.select(folds[split].train), source->data.select(folds[split].test)};
 }
 
 RandomStream Job::random(Index split) const {
-  return RandomStream(partition->seed).fork(partition->identity.json() + method.json()).fork(split);
+  return RandomStream(partition->seed)
+      .fork(partition->identity.json() + method->resolved.json())
+      .fork(split);
 }
 
 Index Study::cell_count() const {
@@ -241,9 +302,15 @@ bool Study::needs_leave_one_out() const {
       metrics, [](const NamedMetric& each) { return each.metric->needs_leave_one_out(); });
 }
 
-Config resolve_estimator(const Config& written, const Registry& registry) {
-  static const Option option = Option::component<Estimator>("method", "").by_default("gp");
-  return registry.resolve(option, written);
+std::vector<MetricColumn> Study::columns() const {
+  std::vector<MetricColumn> all;
+  for (const NamedMetric& each : metrics) {
+    all.push_back({each.name, each.metric->higher_is_better()});
+  }
+  for (std::size_t k = 0; k < kDistanceNames.size() && !reference.empty(); ++k) {
+    all.push_back({kDistanceNames.at(k)});
+  }
+  return all;
 }
 
 Study plan_study(const Config& written, const std::filesystem::path& folder, Registry& registry,

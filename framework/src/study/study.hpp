@@ -2,38 +2,39 @@
 
 #include <filesystem>
 
-#include "gpclab/model/estimator.hpp"
 #include "gpclab/model/metric.hpp"
 #include "study/data_source.hpp"
 #include "study/expectation.hpp"
+#include "study/method.hpp"
 
 namespace gpclab {
 
 /// A data source, divided for training and testing. Every method gets the same.
 struct Partition {
   std::shared_ptr<const DataSource> source;
-  /// Empty if the source has its own test set.
+  /// Empty if the source comes divided.
   std::vector<Fold> folds;
   std::uint64_t seed;
   /// All that decides the rows of each split.
   Config identity;
 
-  [[nodiscard]] Index splits() const { return source->test ? 1 : std::ssize(folds); }
-  [[nodiscard]] Dataset train(Index split) const;
-  [[nodiscard]] Dataset test(Index split) const;
+  [[nodiscard]] Index splits() const { return std::ssize(folds) + std::ssize(source->samples); }
+  [[nodiscard]] Sample sample(Index split) const;
 };
 
 /// The work behind one Setting.
 struct Job {
   Setting setting;
   std::shared_ptr<const Partition> partition;
-  /// Resolved.
-  Config method;
-  std::shared_ptr<const Estimator> estimator;
+  std::shared_ptr<const Method> method;
   /// The name of each split's stored record: a hash of all that its numbers depend on.
   std::vector<std::string> keys{};
+  /// Positions in Study::jobs: of the job whose hyperparameters it takes, and of the one that it is
+  /// compared with. Both have the same partition.
+  std::optional<std::size_t> source{};
+  std::optional<std::size_t> reference{};
 
-  /// It depends on what the cell computes, not on names, positions or the build.
+  /// It depends on what the cell computes, not on its position or the build.
   [[nodiscard]] RandomStream random(Index split) const;
 };
 
@@ -47,6 +48,8 @@ struct Study {
   /// As written, with the defaults of its top level filled in.
   Config config;
   std::vector<NamedMetric> metrics{};
+  /// The name of the reference method, or empty.
+  std::string reference{};
   std::vector<Job> jobs{};
   std::vector<Expectation> expectations{};
   /// The plugin libraries that its cells and metrics use: file name and hash.
@@ -54,10 +57,9 @@ struct Study {
 
   [[nodiscard]] Index cell_count() const;
   [[nodiscard]] bool needs_leave_one_out() const;
+  /// The metrics, then any distances from the reference.
+  [[nodiscard]] std::vector<MetricColumn> columns() const;
 };
-
-/// An estimator's configuration with its defaults filled in; the default type is `gp`.
-Config resolve_estimator(const Config& written, const Registry& registry);
 
 /// Throws InputError at the first mistake. Relative paths start at `folder`, and the study's
 /// plugins are added to `registry`. Warnings about the splits go to the context.

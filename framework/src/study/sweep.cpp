@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -112,6 +113,22 @@ std::vector<Swept> expand_sweeps(const Config& config, const std::string& prefix
     combine(k, entry.value, prefix.empty() ? entry.key : prefix + "." + entry.key);
   }
   return all;
+}
+
+bool agree(const SweepPoint& first, const SweepPoint& second) {
+  return std::ranges::all_of(first, [&](const Config::Entry& entry) {
+    const auto other = std::ranges::find(second, entry.key, &Config::Entry::key);
+    return other == second.end() || other->value.json() == entry.value.json();
+  });
+}
+
+SweepPoint merged(SweepPoint first, const SweepPoint& second) {
+  for (const Config::Entry& entry : second) {
+    if (std::ranges::count(first, entry.key, &Config::Entry::key) == 0) {
+      first.push_back(entry);
+    }
+  }
+  return first;
 }
 
 std::string value_text(const Config& value) {

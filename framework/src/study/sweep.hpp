@@ -19,6 +19,12 @@ struct Swept {
 /// fastest. Paths start with `prefix`.
 std::vector<Swept> expand_sweeps(const Config& config, const std::string& prefix = "");
 
+/// Whether two points have the same value wherever they share a path.
+bool agree(const SweepPoint& first, const SweepPoint& second);
+
+/// The first point's values, then those of the second's other paths.
+SweepPoint merged(SweepPoint first, const SweepPoint& second);
+
 /// A swept value in a table: a scalar as it is, anything else as JSON.
 std::string value_text(const Config& value);
 

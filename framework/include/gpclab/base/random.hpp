@@ -25,6 +25,11 @@ class RandomStream {
   [[nodiscard]] RandomStream fork(std::string_view label) const;
 
   std::uint64_t bits();
+  /// The next `count` words, several times faster than one by one.
+  std::vector<std::uint64_t> bits(Index count);
+  static double to_uniform(std::uint64_t word) {
+    return (static_cast<double>(static_cast<std::int64_t>(word >> 12U)) + 0.5) * 0x1p-52;
+  }
   /// Uniform on the open interval (0, 1).
   double uniform();
   double normal();

@@ -20,12 +20,22 @@ class Model {
   [[nodiscard]] virtual std::optional<Prediction> leave_one_out(const Context& /*context*/) const {
     return std::nullopt;
   }
+
+  /// As Posterior::draw.
+  [[nodiscard]] virtual std::optional<Matrix> draw_latent(const Inputs& /*inputs*/, Index /*count*/,
+                                                          const Context& /*context*/) const {
+    return std::nullopt;
+  }
 };
 
 struct FitRequest {
   const Dataset& train;
   /// Whether the summary should have the gradient of the log evidence.
   bool wants_gradient = false;
+  /// If false, only the model's summary will be used, so a sampler need not keep its draws.
+  bool wants_predictions = true;
+  /// The summary of the method that Estimator::source names, on the same data.
+  const Summary* source = nullptr;
 };
 
 /// A recipe that turns data into a Model.
@@ -35,6 +45,11 @@ class Estimator : public Component {
 
   /// Throws InputError if such data cannot be fitted. It is quick, and runs before any work starts.
   virtual void check(const Dataset& /*data*/) const {}
+
+  /// The name of another method of the study, whose fitted hyperparameters this one takes.
+  [[nodiscard]] virtual std::optional<Config> source() const { return std::nullopt; }
+  /// Throws InputError if that method's hyperparameters would mean something else here.
+  virtual void check_source(const Estimator& /*source*/, const Dataset& /*data*/) const {}
 
   [[nodiscard]] virtual std::unique_ptr<Model> fit(const FitRequest& request,
                                                    const Context& context) const = 0;

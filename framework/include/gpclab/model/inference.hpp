@@ -17,7 +17,7 @@ struct Problem {
   Observations observations;
 
   bool wants_gradient = false;
-  /// False while tuning, when a method may leave out what only predictions need.
+  /// If false, as it is while tuning, the solution need not have a posterior.
   bool wants_predictions = true;
   /// What this method's posterior saved for the same data at other hyperparameters, or null.
   const NamedArrays* warm_start = nullptr;
@@ -26,6 +26,8 @@ struct Problem {
   [[nodiscard]] const Prior& prior(Index latent = 0) const {
     return priors[priors.size() == 1 ? 0 : latent];
   }
+  /// The same model and data, for a method that another one calls to get a posterior.
+  [[nodiscard]] Problem for_guide() const { return {priors, likelihood, inputs, observations}; }
 };
 
 /// The derivatives of the log evidence.
@@ -54,6 +56,10 @@ class Inference : public Component {
 
   /// Whether solutions can have an adjoint. If not, tuning searches without derivatives.
   [[nodiscard]] virtual bool has_gradient() const { return false; }
+
+  /// A cheap method whose evidence is close to this one's, or null. Tuning starts from its optimum
+  /// and, if this method has no gradient, stays there.
+  [[nodiscard]] virtual std::shared_ptr<const Inference> approximation() const { return nullptr; }
 
   /// Running out of iterations is a status and a warning. NumericalError is for having no answer.
   [[nodiscard]] virtual Solution infer(const Problem& problem, const Context& context) const = 0;

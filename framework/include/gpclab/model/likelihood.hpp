@@ -28,6 +28,15 @@ struct Observations {
   [[nodiscard]] Observation operator[](Index row) const { return {targets, row, parameters}; }
 };
 
+/// Gaussian latent values at n inputs, with the likelihood's hyperparameters.
+struct GaussianLatents {
+  /// n x C.
+  MatrixView mean;
+  /// n x C², as in LatentMarginals.
+  MatrixView covariance;
+  Parameters parameters{};
+};
+
 class Likelihood : public Parametric {
  public:
   static constexpr const char* kKind = "likelihood";
@@ -42,12 +51,13 @@ class Likelihood : public Parametric {
   /// log p(y_i | f_i) for each row of the n x C latent values.
   [[nodiscard]] virtual Vector log_densities(const Observations& y, const MatrixView& f) const = 0;
 
-  /// The targets' distribution where the latent values are Gaussian, with means n x C and
-  /// covariances n x C². It leaves the prediction's latent moments empty.
-  [[nodiscard]] virtual Prediction predict_gaussian(Parameters parameters, const MatrixView& mean,
-                                                    const MatrixView& covariance) const = 0;
+  /// Their derivatives in f, n x C. By default, by differences.
+  [[nodiscard]] virtual Matrix slopes(const Observations& y, const MatrixView& f) const;
 
-  /// predict_gaussian, averaged over a mixture, with the latent moments.
+  /// The targets' distribution. It leaves the prediction's latent moments empty.
+  [[nodiscard]] virtual Prediction predict_gaussian(const GaussianLatents& f) const = 0;
+
+  /// predict_gaussian, averaged over a mixture, with the latent moments and any Monte Carlo errors.
   [[nodiscard]] Prediction predict(Parameters parameters, const LatentMarginals& latent) const;
 };
 
@@ -71,8 +81,7 @@ class ScalarLikelihood : public Likelihood {
 
   /// The defaults below are for two classes; a likelihood of other targets overrides both.
   [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override;
-  [[nodiscard]] Prediction predict_gaussian(Parameters parameters, const MatrixView& mean,
-                                            const MatrixView& covariance) const override;
+  [[nodiscard]] Prediction predict_gaussian(const GaussianLatents& f) const override;
 };
 
 /// A scalar likelihood with three derivatives in f.
@@ -91,6 +100,24 @@ class SmoothLikelihood : public ScalarLikelihood {
   [[nodiscard]] double log_density(const Observation& y, double f) const override {
     return derivatives(y, f).value;
   }
+  [[nodiscard]] Matrix slopes(const Observations& y, const MatrixView& f) const override;
+};
+
+/// Either end may be infinite.
+struct Interval {
+  double lower;
+  double upper;
+};
+
+/// A second base for a scalar likelihood of the form p(y | f) = P(f + ε lies in an interval), with
+/// Gaussian ε. The evidence is then the probability of a box under a Gaussian.
+class GaussianThreshold {
+ public:
+  virtual ~GaussianThreshold() = default;
+
+  /// Of ε; it may be 0.
+  [[nodiscard]] virtual double noise_variance() const = 0;
+  [[nodiscard]] virtual Interval interval(const Observation& y) const = 0;
 };
 
 }  // namespace gpclab

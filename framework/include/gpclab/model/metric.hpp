@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpclab/data/dataset.hpp"
+#include "gpclab/model/generator.hpp"
 #include "gpclab/model/prediction.hpp"
 #include "gpclab/model/summary.hpp"
 #include "gpclab/registry/registry.hpp"
@@ -16,6 +16,7 @@ struct Trial {
   Prediction prediction{};
   /// Of the training targets, if a metric needs it and the model has it.
   std::optional<Prediction> leave_one_out{};
+  Truth truth{};
 };
 
 class Metric : public Component {

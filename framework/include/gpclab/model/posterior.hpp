@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "gpclab/base/random.hpp"
 #include "gpclab/data/inputs.hpp"
 #include "gpclab/model/prediction.hpp"
 
@@ -11,12 +12,23 @@ namespace gpclab {
 
 using NamedArrays = std::map<std::string, Matrix>;
 
+/// A Gaussian posterior of one latent function at the training inputs: its mean is m + K weights,
+/// and its precision K⁻¹ + diag(precision).
+struct Sites {
+  Vector precision;
+  Vector weights;
+};
+
 /// The latent functions, given the training data. Immutable, and safe to share between threads.
 class Posterior {
  public:
   virtual ~Posterior() = default;
 
-  /// At new inputs. Models call it in parallel, on a few hundred inputs at a time.
+  /// Of the mixtures that `marginals` returns. The more there are, the fewer inputs it gets at
+  /// once.
+  [[nodiscard]] virtual Index components() const { return 1; }
+
+  /// At new inputs. Models call it in parallel, on at most a few hundred inputs at a time.
   [[nodiscard]] virtual LatentMarginals marginals(const Inputs& inputs) const = 0;
 
   /// All that the prior and the training inputs do not determine. While hyperparameters are tuned,
@@ -25,6 +37,16 @@ class Posterior {
 
   /// At each training input, given all the other cases; nothing if the method has no such estimate.
   [[nodiscard]] virtual std::optional<LatentMarginals> leave_one_out() const {
+    return std::nullopt;
+  }
+
+  /// If it has that form, which lets it guide a sampler.
+  [[nodiscard]] virtual std::optional<Sites> sites() const { return std::nullopt; }
+
+  /// Joint draws of the latent values at the inputs, stacked like LatentMarginals::means; nothing
+  /// if the method gives none.
+  [[nodiscard]] virtual std::optional<Matrix> draw(const Inputs& /*inputs*/, Index /*count*/,
+                                                   RandomStream /*random*/) const {
     return std::nullopt;
   }
 };

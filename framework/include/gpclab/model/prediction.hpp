@@ -6,15 +6,21 @@
 
 namespace gpclab {
 
-/// The distribution of the C latent values at each of n inputs: a mixture of Gaussians that differ
-/// in their means. An approximation has one component, and a sampler one for each draw.
+/// The distribution of the C latent values at each of n inputs: a mixture of K Gaussians that
+/// differ in their means. An approximation has one component, and a sampler one for each draw.
 struct LatentMarginals {
-  /// n x C for each component.
-  std::vector<Matrix> means{};
-  /// Of the components; they sum to 1.
-  Vector weights = Vector::Ones(1);
+  /// n K x C: the n rows of the first component, then those of the second, and so on.
+  Matrix means{};
   /// n x C²: row i is the C x C covariance at input i, within any one component.
   Matrix covariance{};
+  /// Of the components; they sum to 1.
+  Vector weights = Vector::Ones(1);
+  /// The components form this many independent runs of equal length. With more than one, their
+  /// spread gives the Monte Carlo error of predictions.
+  Index groups = 1;
+  /// Empty, unless the method finds each component's class probabilities itself, in place of the
+  /// likelihood. Stacked like `means`.
+  Matrix log_probabilities{};
 
   /// The mixture's mean and variance, n x C.
   [[nodiscard]] Matrix mean() const;
@@ -31,6 +37,10 @@ struct Prediction {
   /// A column for each latent function.
   Matrix latent_mean{};
   Matrix latent_variance{};
+  /// A sampler's Monte Carlo errors.
+  Matrix probability_std_error{};
+  Matrix latent_mean_std_error{};
+  Matrix latent_variance_std_error{};
 
   [[nodiscard]] Matrix probabilities() const;
   /// The most probable class; of equals, the first.

@@ -48,6 +48,9 @@ class SitePosterior : public Posterior {
   [[nodiscard]] NamedArrays save() const override;
   /// The cavities: each training marginal with its own site divided out.
   [[nodiscard]] std::optional<LatentMarginals> leave_one_out() const override;
+  [[nodiscard]] std::optional<Sites> sites() const override {
+    return Sites{factor_.precision(), weights_};
+  }
 
   /// The derivatives of log ∫ N(f; m, K) Π site_i(f_i) df with the sites held: ½ (a aᵀ - R) for K
   /// and a for m, where a is the weights. For a method whose evidence is stationary in its sites,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "gpclab/base/matrix.hpp"
 
@@ -72,6 +73,19 @@ class Cholesky {
   explicit Cholesky(Matrix lower) : lower_(std::move(lower)) {}
   Matrix lower_;
 };
+
+/// A = root rootᵀ, with as few columns as the numerical rank of A.
+struct PivotedCholesky {
+  Matrix root;
+  /// One row of A for each column. In this order, those rows of `root` are lower triangular.
+  std::vector<Index> pivots;
+};
+
+/// Relative to the largest variance, what is left below this is mostly rounding.
+inline constexpr double kNumericalRank = 1e-13;
+
+/// For positive semidefinite A. Stops when no diagonal entry of the remainder exceeds `negligible`.
+PivotedCholesky factorize_pivoted(Symmetric a, double negligible);
 
 /// A copy of the lower triangle of A, which leaves the rest of the new matrix untouched.
 Matrix copy_lower(const MatrixView& a);

@@ -7,10 +7,17 @@
 
 namespace gpclab {
 
+/// An objective's value.
+struct Height {
+  double value = 0;
+  /// Of a Monte Carlo estimate. The search does not try again for a smaller gain.
+  double error = 0;
+};
+
 /// The search for a maximum within a box.
 struct Search {
   /// The value at x, or nothing where there is none. It fills `gradient` unless that is null.
-  std::function<std::optional<double>(const Vector& x, Vector* gradient)> objective;
+  std::function<std::optional<Height>(const Vector& x, Vector* gradient)> objective;
   Vector start;
   Vector lower;
   Vector upper;
@@ -32,6 +39,7 @@ struct Maximum {
 
   Vector position{};
   double value = 0;
+  double error = 0;
   /// The largest entry of the gradient that does not point out of the box.
   double slope = 0;
   Stop stop = Stop::undefined;

@@ -1,0 +1,60 @@
+// What samplers share: the posterior that their draws stand for, and the evidence of their runs.
+#pragma once
+
+#include "gpclab/model/posterior.hpp"
+#include "gpclab/model/prior.hpp"
+#include "gpclab/model/summary.hpp"
+
+namespace gpclab {
+
+/// Weighted draws of values v = m + L w at some inputs, the basis. L Lᵀ is the covariance of v
+/// under the prior: the Gram matrix, plus a diagonal if v is the latent value plus noise.
+struct Particles {
+  Inputs basis{};
+  /// L, in the lower triangle.
+  Matrix lower{};
+  /// A row for each draw: its w for the first latent function, then for the second, and so on.
+  Matrix whitened{};
+  /// They sum to 1.
+  Vector weights{};
+  /// See LatentMarginals::groups.
+  Index groups = 1;
+  Index latents = 1;
+};
+
+/// Given a draw, the latent functions are Gaussian everywhere else, so nothing more is sampled to
+/// predict: with φ = L⁻¹ k(x), the mean is m(x) + φᵀ w and the variance k(x, x) - φᵀ φ.
+class ParticlePosterior : public Posterior {
+ public:
+  ParticlePosterior(Prior prior, Particles particles)
+      : prior_(std::move(prior)), particles_(std::move(particles)) {}
+
+  [[nodiscard]] Index components() const override { return particles_.weights.size(); }
+  [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
+  [[nodiscard]] std::optional<Matrix> draw(const Inputs& inputs, Index count,
+                                           RandomStream random) const override;
+  /// "basis" (the inputs' identities), "lower", "whitened", "weights" and "shape" (groups,
+  /// latents).
+  [[nodiscard]] NamedArrays save() const override;
+
+ private:
+  /// φ for each input, as columns.
+  [[nodiscard]] Matrix features(const Inputs& inputs) const;
+  /// The conditional means for some draws, stacked as in LatentMarginals.
+  [[nodiscard]] Matrix means(const Inputs& inputs, const Matrix& features,
+                             const Matrix& whitened) const;
+
+  Prior prior_;
+  Particles particles_;
+};
+
+/// The logarithm of the mean of two or more independent, unbiased estimates of the evidence, from
+/// their logarithms. Its standard error is that of the mean, relative to the mean.
+Evidence pool_estimates(const VectorView& log_estimates);
+
+/// The standard deviation of those logarithms. Above about 1.5 a few rare runs carry the mean, so
+/// the pooled estimate tends to be too low and its error too small.
+double log_spread(const VectorView& log_estimates);
+inline constexpr double kLargestTrustedSpread = 1.5;
+
+}  // namespace gpclab

@@ -1,0 +1,47 @@
+#include "gpclab/numerics/sampling.hpp"
+
+#include <algorithm>
+
+#include "gpclab/numerics/special.hpp"
+
+namespace gpclab {
+
+void fill_uniform(RandomStream& random, std::span<double> draws) {
+  std::ranges::transform(random.bits(std::ssize(draws)), draws.begin(), RandomStream::to_uniform);
+}
+
+void fill_stratified(RandomStream& random, std::span<double> draws) {
+  // Fisher and Yates' shuffle, inside out. Half of a word places a stratum, and half jitters it.
+  const std::vector<std::uint64_t> words = random.bits(std::ssize(draws));
+  const double width = 1 / static_cast<double>(draws.size());
+  for (std::uint32_t k = 0; k < draws.size(); ++k) {
+    const std::size_t place = (words[k] >> 32U) * (k + 1) >> 32U;
+    const double jitter = (static_cast<std::uint32_t>(words[k]) + 0.5) * 0x1p-32;
+    draws[k] = draws[place];
+    draws[place] = (k + jitter) * width;
+  }
+}
+
+void fill_normal(RandomStream& random, std::span<double> draws) {
+  fill_uniform(random, draws);
+  vectorized::log(draws);
+  vectorized::normal_quantile_of_log(draws);
+}
+
+std::vector<Index> resample_systematically(RandomStream& random, const VectorView& weights,
+                                           Index count) {
+  const double spacing = weights.sum() / static_cast<double>(count);
+  const double offset = random.uniform();
+  std::vector<Index> chosen(count);
+  Index index = 0;
+  double reached = weights[0];
+  for (Index k = 0; k < count; ++k) {
+    while (reached < (static_cast<double>(k) + offset) * spacing && index + 1 < weights.size()) {
+      reached += weights[++index];
+    }
+    chosen[k] = index;
+  }
+  return chosen;
+}
+
+}  // namespace gpclab

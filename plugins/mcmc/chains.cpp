@@ -1,0 +1,117 @@
+#include "chains.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpclab/base/parallel.hpp"
+
+namespace gpclab::mcmc {
+namespace {
+
+constexpr Index kChainsInStep = 4;
+constexpr double kLargestRHat = 1.05;
+constexpr double kEnoughDraws = 400;
+constexpr double kToleratedDivergences = 1e-3;  // as a share of the transitions
+
+/// Chains that share a job and a step size.
+struct Team {
+  /// Robbins and Monro's iteration on the log step size; the mean of its second half is kept.
+  void warm_up(const Target& target, const Move& move, Index iterations, double acceptance,
+               const Context& context) {
+    const Index averaged = iterations / 2;
+    double sum = 0;
+    for (Index k = 0; k < iterations; ++k) {
+      context.checkpoint();
+      const double surplus = move.apply(target, walkers, 1, step_size).acceptance - acceptance;
+      step_size = std::min(step_size * std::exp(2 * surplus / std::sqrt(k + 4)), move.largest_step);
+      sum += k >= iterations - averaged ? std::log(step_size) : 0;
+    }
+    step_size = std::exp(sum / static_cast<double>(averaged));
+  }
+
+  Walkers walkers;
+  double step_size;
+  MoveResult total{};
+};
+
+/// Keeps `length` draws of each chain, and judges them by every latent value and by the two parts
+/// of the log density.
+void run_round(const Target& target, const Move& move, std::vector<Team>& teams, Index length,
+               double acceptance, Chains& result, const Context& context) {
+  const Index sampling = length * result.thinning;
+  const Index warm_up = std::max<Index>(sampling / 4, 150);
+  const Index latents = teams[0].walkers.d.rows();
+  Matrix traces(result.draws.cols(), latents + 2);
+  parallel_for(std::ssize(teams), [&](Index t) {
+    Team& team = teams[t];
+    team.warm_up(target, move, warm_up, acceptance, context);
+    team.total = {};
+    for (Index k = 0; k < sampling; ++k) {
+      context.checkpoint();
+      const MoveResult moved = move.apply(target, team.walkers, 1, team.step_size);
+      team.total.acceptance += moved.acceptance / static_cast<double>(sampling);
+      team.total.divergences += moved.divergences;
+      for (Index c = 0; (k + 1) % result.thinning == 0 && c < team.walkers.x.cols(); ++c) {
+        const Index draw = (t * kChainsInStep + c) * length + k / result.thinning;
+        result.draws.col(draw) = team.walkers.x.col(c);
+        traces.row(draw) << team.walkers.d.col(c).transpose(), team.walkers.excess[c],
+            team.walkers.x.col(c).squaredNorm();
+      }
+    }
+  });
+  result.iterations += warm_up + sampling;
+  result.mixing = diagnose(traces, 2 * result.draws.cols() / length);
+  result.acceptance = result.step_size = 0;
+  result.divergences = 0;
+  for (const Team& team : teams) {
+    result.acceptance += team.total.acceptance / static_cast<double>(teams.size());
+    result.step_size += team.step_size / static_cast<double>(teams.size());
+    result.divergences += team.total.divergences;
+  }
+}
+
+}  // namespace
+
+Chains run_chains(const Target& target, const Move& move, const ChainSettings& settings,
+                  const Context& context) {
+  std::vector<Team> teams;
+  for (Index first = 0; first < settings.chains; first += kChainsInStep) {
+    teams.push_back({Walkers(target, std::min(kChainsInStep, settings.chains - first),
+                             context.random.fork("chains").fork(first)),
+                     move.largest_step / 2});
+  }
+  const Index length = 2 * std::max<Index>(block_count(settings.samples, 2 * settings.chains), 4);
+  const Index most_thinning = settings.max_iterations / length;
+  Chains result{.draws = Matrix(target.dimension(), length * settings.chains)};
+  const auto draws = static_cast<double>(result.draws.cols());
+  const double enough = std::min(kEnoughDraws, draws / 4);
+  double acceptance = settings.target_acceptance;
+  while (true) {
+    context.progress(fmt::format("running chains of {} iterations", length * result.thinning));
+    run_round(target, move, teams, length, acceptance, result, context);
+    const auto [r_hat, effective_size] = result.mixing;
+    const bool mixed = r_hat <= kLargestRHat && effective_size >= enough;
+    const bool stable = static_cast<double>(result.divergences) <=
+                        kToleratedDivergences * draws * static_cast<double>(result.thinning);
+    if (mixed && stable) {
+      return result;
+    }
+    if (!stable && acceptance < 0.98) {
+      acceptance = 1 - (1 - acceptance) / 3;  // shorter steps
+    } else if (!mixed && result.thinning < most_thinning) {
+      const double shortfall = std::max(enough / effective_size, (r_hat - 1) / (kLargestRHat - 1));
+      const double thinning =
+          static_cast<double>(result.thinning) * std::clamp(1.5 * shortfall, 2.0, 8.0);
+      result.thinning = std::min(static_cast<Index>(thinning), most_thinning);
+    } else {
+      result.complaint = fmt::format(
+          "split R-hat {:.3f} (at most {} is good), effective sample size {:.0f} (at least "
+          "{:.0f}), {} divergences",
+          r_hat, kLargestRHat, effective_size, enough, result.divergences);
+      return result;
+    }
+  }
+}
+
+}  // namespace gpclab::mcmc

@@ -1,0 +1,144 @@
+// Markov chain Monte Carlo for any likelihood: chains for the posterior, annealing for the
+// evidence.
+#include <fmt/format.h>
+
+#include "annealing.hpp"
+#include "chains.hpp"
+#include "gpclab/registry/plugin.hpp"
+
+namespace gpclab::mcmc {
+namespace {
+
+template <Move (*MakeMove)()>
+class MarkovChains final : public Inference {
+ public:
+  explicit MarkovChains(const Options& options)
+      : guide_(options.component<Inference>("guide")),
+        precondition_(options["precondition"].flag()),
+        chains_{options["samples"].integer(), options["chains"].integer(),
+                options["max_iterations"].integer(), options["target_acceptance"].number()},
+        runs_(options["annealing_runs"].integer()),
+        target_error_(options["target_error"].number()) {}
+
+  [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
+    const auto* const threshold = dynamic_cast<const GaussianThreshold*>(&likelihood);
+    if (threshold != nullptr && threshold->noise_variance() == 0) {
+      return "it needs a likelihood that is positive everywhere";
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::shared_ptr<const Inference> approximation() const override { return guide_; }
+
+  [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
+    const Move move = MakeMove();
+    const std::optional<Sites> sites = guide_sites(problem, context);
+    const Target target(problem, sites);
+    Chains chains = run_chains(target, move, chains_, context);
+
+    // Chains that need much thinning need a fine ladder too. If they never mixed, none would do.
+    const bool mixed = chains.complaint.empty();
+    const Index first = 16 * chains.thinning;
+    const Annealed annealed =
+        anneal(target, move, chains.step_size,
+               {runs_, target_error_, first, mixed ? chains_.max_iterations : first}, context);
+    if (!mixed) {
+      context.warn("the chains have not converged: " + chains.complaint);
+    }
+    if (!annealed.converged) {
+      context.warn(
+          fmt::format("annealing through {} temperatures left the log weights spread by {:.2g}, so "
+                      "the evidence misses its "
+                      "target_error of {:g}{}",
+                      annealed.temperatures, annealed.spread, target_error_,
+                      annealed.spread > kLargestTrustedSpread ? ", and is probably too low" : ""));
+    }
+    Solution solution{
+        .summary = {
+            .status = mixed && annealed.converged ? Status::converged : Status::not_converged,
+            .log_evidence = annealed.evidence,
+            .iterations = chains.iterations,
+            .diagnostics = {{"r_hat", chains.mixing.r_hat},
+                            {"effective_sample_size", chains.mixing.effective_size},
+                            {"divergences", chains.divergences},
+                            {"acceptance", chains.acceptance},
+                            {"step_size", chains.step_size},
+                            {"thinning", chains.thinning},
+                            {"samples", chains.draws.cols()},
+                            {"preconditioned", sites ? 1 : 0},
+                            {"temperatures", annealed.temperatures},
+                            {"log_spread", annealed.spread}}}};
+    if (problem.wants_predictions) {
+      // Half chains that have mixed are nearly independent, so they serve as the groups.
+      solution.posterior = std::make_shared<ParticlePosterior>(
+          problem.prior(), target.particles(std::move(chains.draws), 2 * chains_.chains));
+    }
+    return solution;
+  }
+
+ private:
+  [[nodiscard]] std::optional<Sites> guide_sites(const Problem& problem, Context context) const {
+    if (!precondition_ || guide_->objection(problem.likelihood)) {
+      return std::nullopt;
+    }
+    context.on_warning = [](const std::string&) {};  // a poor guide shows in the diagnostics
+    const Solution guide = guide_->infer(problem.for_guide(), context);
+    return guide.summary.log_evidence ? guide.posterior->sites() : std::nullopt;
+  }
+
+  std::shared_ptr<const Inference> guide_;
+  bool precondition_;
+  ChainSettings chains_;
+  Index runs_;
+  double target_error_;
+};
+
+std::vector<Option> chain_options(const char* max_iterations, const char* acceptance,
+                                  const char* runs) {
+  return {
+      Option::integer("samples", "The draws to keep, over all chains.")
+          .at_least(16)
+          .by_default("4096"),
+      Option::integer("chains", "They run in parallel.").at_least(2).at_most(1024).by_default("16"),
+      Option::integer("max_iterations",
+                      "The longest chain or annealing run to try. Both grow until they converge.")
+          .at_least(1)
+          .by_default(max_iterations),
+      Option::number("target_acceptance", "The step size is adapted to it.")
+          .above(0)
+          .below(1)
+          .by_default(acceptance),
+      Option::number("target_error", "Of the log evidence.").above(0).by_default("0.15"),
+      Option::integer("annealing_runs", "Independent runs, whose spread gives that error.")
+          .at_least(8)
+          .at_most(1e6)
+          .by_default(runs),
+      Option::flag("precondition",
+                   "Whiten by the guide's posterior, where it has one; otherwise by the prior.")
+          .by_default("true"),
+      Option::component<Inference>("guide",
+                                   "The approximation that preconditions, and that tuning uses.")
+          .by_default("ep")};
+}
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  registry.add<MarkovChains<hamiltonian_move>>(
+      {.name = "hmc",
+       .description =
+           "Hamiltonian Monte Carlo, with the evidence by annealed importance sampling. The exact "
+           "method for likelihoods other than probit.",
+       .citation = "Neal (2011), MCMC using Hamiltonian dynamics; Neal (2001), Annealed importance "
+                   "sampling",
+       .options = chain_options("8192", "0.85", "128")});
+  registry.add<MarkovChains<elliptical_move>>(
+      {.name = "elliptical_slice",
+       .description = "Elliptical slice sampling, with the evidence by annealed importance "
+                      "sampling. It needs no "
+                      "derivatives, but mixes slowly at large kernel variances.",
+       .citation = "Murray, Adams and MacKay (2010); Neal (2001), Annealed importance sampling",
+       .options = chain_options("131072", "0.5", "64")});
+}
+
+}  // namespace gpclab::mcmc

@@ -1,0 +1,216 @@
+// The sampler of Atiya, Fayed and Abdel-Gawad (2013): draw each variable from its conditional under
+// the prior, and replace the particles that miss the box by copies of those that hit it.
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "gpclab/numerics/sampling.hpp"
+#include "sampler.hpp"
+
+namespace gpclab::orthant {
+namespace {
+
+Array normal_cdf(Array z) {
+  vectorized::log_normal_cdf(entries(z));
+  vectorized::exp(entries(z));
+  return z;
+}
+
+class BootstrapStepper final : public Stepper {
+ public:
+  BootstrapStepper(const Geometry& geometry, Index particles, RandomStream random, bool soft)
+      : geometry_(geometry), random_(random), particles_(particles), soft_(soft) {}
+
+  Ancestors advance(Index i, VectorSpan column) override {
+    if (std::isinf(log_estimate_)) {
+      column.setZero();
+      return {};
+    }
+    // The box as bounds on each particle's innovation.
+    const double scale = 1 / geometry_.root(i, i);
+    const Array lower = (geometry_.lower[i] - column.array()) * scale;
+    const Array upper = (geometry_.upper[i] - column.array()) * scale;
+    fill_normal(random_, {column.data(), static_cast<std::size_t>(particles_)});
+
+    // Accepted particles are listed from the front and rejected ones from the back, without a
+    // branch.
+    std::vector<Index> sorted(particles_);
+    Index accepted = 0;
+    for (Index k = 0; k < particles_; ++k) {
+      sorted[accepted] = sorted[particles_ - 1 - (k - accepted)] = k;
+      accepted +=
+          static_cast<Index>(lower[k] < column[k]) & static_cast<Index>(column[k] < upper[k]);
+    }
+    if (accepted == 0) {
+      log_estimate_ = -std::numeric_limits<double>::infinity();
+      return {};
+    }
+    log_estimate_ +=
+        std::log(soft_ ? mean_mass(lower, upper)
+                       : static_cast<double>(accepted) / static_cast<double>(particles_));
+
+    Ancestors ancestors(particles_);
+    std::iota(ancestors.begin(), ancestors.end(), 0);
+    Array uniforms(particles_ - accepted);
+    fill_uniform(random_, entries(uniforms));
+    for (Index r = 0; r < uniforms.size(); ++r) {
+      const Index parent = sorted[static_cast<Index>(uniforms[r] * static_cast<double>(accepted))];
+      ancestors[sorted[accepted + r]] = parent;
+      column[sorted[accepted + r]] = column[parent];
+    }
+    return ancestors;
+  }
+
+  [[nodiscard]] double log_estimate() const override { return log_estimate_; }
+  [[nodiscard]] Vector weights() const override {
+    return Vector::Constant(particles_, 1 / static_cast<double>(particles_));
+  }
+
+ private:
+  static double mean_mass(const Array& lower, const Array& upper) {
+    if (std::isinf(upper[0])) {
+      return normal_cdf(-lower).mean();
+    }
+    return normal_cdf(upper).mean() - (std::isinf(lower[0]) ? 0 : normal_cdf(lower).mean());
+  }
+
+  const Geometry& geometry_;
+  RandomStream random_;
+  Index particles_;
+  bool soft_;
+  double log_estimate_ = 0;
+};
+
+/// Predicts two classes by the hard count: each particle samples the test value, and votes.
+class CountingPosterior final : public ParticlePosterior {
+ public:
+  CountingPosterior(const Problem& problem, Particles particles, RandomStream random)
+      : ParticlePosterior(problem.prior(), std::move(particles)), random_(random) {
+    const auto& threshold = dynamic_cast<const GaussianThreshold&>(problem.likelihood);
+    const Targets positive{Matrix::Ones(1, 1), problem.observations.targets.classes};
+    noise_ = threshold.noise_variance();
+    positive_ = threshold.interval({positive, 0, {}});
+  }
+
+  [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override {
+    LatentMarginals latent = ParticlePosterior::marginals(inputs);
+    latent.log_probabilities.setConstant(latent.means.rows(), 2,
+                                         -std::numeric_limits<double>::infinity());
+    Array normals(components());
+    for (Index i = 0; i < inputs.size(); ++i) {
+      RandomStream random = random_.fork(inputs.ids()[i]);
+      fill_normal(random, entries(normals));
+      const double sd = std::sqrt(latent.covariance(i) + noise_);
+      for (Index k = 0, row = i; k < components(); ++k, row += inputs.size()) {
+        const double z = latent.means(row) + sd * normals[k];
+        latent.log_probabilities(row, positive_.lower < z && z < positive_.upper ? 1 : 0) = 0;
+      }
+    }
+    return latent;
+  }
+
+ private:
+  RandomStream random_;
+  double noise_ = 0;
+  Interval positive_{};
+};
+
+/// Each class's rows keep their order, and are spread evenly among the others'.
+std::vector<Index> interleaved(const Targets& targets, std::vector<Index> rows) {
+  const Vector counts = targets.counts();
+  Vector seen = Vector::Zero(counts.size());
+  std::vector<double> progress;
+  for (Index row = 0; row < targets.size(); ++row) {
+    progress.push_back((seen[targets.label(row)]++ + 0.5) / counts[targets.label(row)]);
+  }
+  std::ranges::stable_sort(rows, {}, [&](Index row) { return progress[row]; });
+  return rows;
+}
+
+class Bootstrap final : public Inference {
+ public:
+  explicit Bootstrap(const Options& options)
+      : effort_{.samples = options["samples"].integer(),
+                .groups = options["groups"].integer(),
+                .largest_group = options["largest_group"].integer(),
+                .kept_samples = options["kept_samples"].integer()},
+        soft_(options["count"].text() == "soft"),
+        order_(options["order"].text()) {}
+
+  [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
+    return needs_threshold_form(likelihood);
+  }
+
+  [[nodiscard]] bool has_gradient() const override { return true; }
+
+  [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
+    const auto make_stepper = [&](const Geometry& geometry, Index particles, RandomStream random) {
+      return std::make_unique<BootstrapStepper>(geometry, particles, random, soft_);
+    };
+    Sampled found =
+        sample(problem, Geometry(problem, order(problem, context), std::nullopt), make_stepper,
+               effort_, "use the inference 'orthant', or many more samples", context);
+    Solution solution{.summary = std::move(found.summary), .adjoint = std::move(found.adjoint)};
+    if (found.particles && !soft_ && problem.observations.targets.class_count() == 2) {
+      solution.posterior = std::make_shared<CountingPosterior>(problem, std::move(*found.particles),
+                                                               context.random.fork("votes"));
+    } else if (found.particles) {
+      solution.posterior =
+          std::make_shared<ParticlePosterior>(problem.prior(), std::move(*found.particles));
+    }
+    return solution;
+  }
+
+ private:
+  [[nodiscard]] std::vector<Index> order(const Problem& problem, const Context& context) const {
+    if (order_ == "shuffled") {
+      return context.random.fork("order").permutation(problem.size());
+    }
+    std::vector<Index> rows(problem.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    const Targets& targets = problem.observations.targets;
+    return order_ == "interleaved" && targets.class_count() > 0 ? interleaved(targets, rows) : rows;
+  }
+
+  Effort effort_;
+  bool soft_;
+  std::string order_;
+};
+
+}  // namespace
+
+void add_bootstrap(Registry& registry) {
+  registry.add<Bootstrap>(
+      {.name = "orthant_bootstrap",
+       .description =
+           "Orthant Monte Carlo by rejection and bootstrap, as published. It collapses on strongly "
+           "correlated kernels, and says so.",
+       .citation = "Atiya, Fayed and Abdel-Gawad (2013), arXiv:1302.7220",
+       .options = {
+           Option::integer("samples", "The number of particles, over all groups.")
+               .at_least(2)
+               .by_default("10000"),
+           Option::choice("count",
+                          "Count the particles that hit the box, or sum their chances of doing so. "
+                          "The soft count varies less, but has a bias in small groups.",
+                          {"hard", "soft"})
+               .by_default("soft"),
+           Option::choice("order",
+                          "Of the rows: random, with the classes taking turns, or as in the data.",
+                          {"shuffled", "interleaved", "given"})
+               .by_default("shuffled"),
+           Option::integer("groups",
+                           "The fewest independent groups, whose spread gives the errors.")
+               .at_least(2)
+               .at_most(1e6)
+               .by_default("8"),
+           Option::integer("largest_group",
+                           "More groups are used to stay within it, which bounds the memory.")
+               .at_least(2)
+               .by_default("4096"),
+           Option::integer("kept_samples", "The most particles kept for predictions.")
+               .at_least(2)
+               .by_default("100000")}});
+}
+
+}  // namespace gpclab::orthant

@@ -1,0 +1,244 @@
+// Sequential Monte Carlo with a site approximation as its proposal; docs/exact-inference.md derives
+// it. The weights correct the proposal, so the estimate is unbiased whatever the sites are.
+#include <algorithm>
+#include <numeric>
+
+#include "gpclab/numerics/sampling.hpp"
+#include "sampler.hpp"
+
+namespace gpclab::orthant {
+namespace {
+
+/// Draws each variable from its conditional under q, with its own site replaced by its true bounds.
+class GuidedStepper final : public Stepper {
+ public:
+  GuidedStepper(const Geometry& geometry, Index particles, RandomStream random)
+      : geometry_(geometry),
+        random_(random),
+        log_weights_(Array::Zero(particles)),
+        weights_(Array::Ones(particles)) {}
+
+  Ancestors advance(Index i, VectorSpan column) override {
+    // N(x; m, s²) / t(x) is a multiple of N(x; m', s'²), whose mass in the box is the weight.
+    const double s = geometry_.root(i, i);
+    const double precision = geometry_.free_precision[i];
+    const double sd = 1 / std::sqrt(precision);
+    const auto m = column.array();
+    const auto centre = (m * (1 / (s * s)) - geometry_.site_slope[i]) * sd;  // m' / s'
+    const Interval box{geometry_.lower[i] / sd, geometry_.upper[i] / sd};
+    truncate(box, centre);
+    log_weights_ += log_mass_ + 0.5 * (centre.square() - (m * (1 / s)).square());
+    log_estimate_ += std::log(sd / s);
+
+    Ancestors ancestors = resample_if_uneven();
+    if (!ancestors.empty()) {
+      follow(ancestors, column);
+      truncate(box, centre);
+    }
+    draw();
+    column = ((centre + draws_) * sd - m) * (1 / s);
+    return ancestors;
+  }
+
+  [[nodiscard]] double log_estimate() const override {
+    return log_estimate_ + std::log(weights_.mean());
+  }
+  [[nodiscard]] Vector weights() const override { return weights_ / weights_.sum(); }
+
+ private:
+  /// The mass of N(centre, 1) in the box. Each particle's interval is mirrored, if need be, to lie
+  /// mostly below its centre, where log Φ and its inverse keep their digits.
+  void truncate(const Interval& box, const auto& centre) {
+    two_sided_ = std::isfinite(box.lower) && std::isfinite(box.upper);
+    if (two_sided_) {
+      mirror_ = (2 * centre < box.lower + box.upper).select(-1, Array::Ones(centre.size()));
+      log_top_ = (box.upper - centre).min(centre - box.lower);
+      excluded_ = log_top_ - (box.upper - box.lower);
+    } else if (std::isfinite(box.lower)) {
+      mirror_.setConstant(centre.size(), -1);
+      log_top_ = centre - box.lower;
+    } else {
+      mirror_.setOnes(centre.size());
+      log_top_ = box.upper - centre;
+    }
+    vectorized::log_normal_cdf(entries(log_top_));
+    if (two_sided_) {
+      vectorized::log_normal_cdf(entries(excluded_));
+      excluded_ = (excluded_ - log_top_).unaryExpr([](double x) { return std::expm1(x); });
+      log_mass_ = -excluded_;
+      vectorized::log(entries(log_mass_));
+      log_mass_ += log_top_;
+    } else {
+      log_mass_ = log_top_;
+    }
+  }
+
+  /// By inversion in log space, from uniforms that are stratified across the particles.
+  void draw() {
+    draws_.resize(log_top_.size());
+    fill_stratified(random_, entries(draws_));
+    if (two_sided_) {
+      draws_ *= excluded_;
+      vectorized::log1p(entries(draws_));
+    } else {
+      vectorized::log(entries(draws_));
+    }
+    draws_ += log_top_;
+    vectorized::normal_quantile_of_log(entries(draws_));
+    draws_ *= mirror_;
+  }
+
+  /// When the effective number of particles falls below half.
+  Ancestors resample_if_uneven() {
+    const double peak = log_weights_.maxCoeff();
+    log_estimate_ += peak;
+    weights_ = log_weights_ -= peak;
+    vectorized::exp(entries(weights_));
+    const double mean = weights_.mean();
+    if (!(mean > 0)) {
+      throw NumericalError(
+          "a bound lies too far out, or two lie too close together, for double precision");
+    }
+    if (2 * mean * mean >= weights_.square().mean()) {
+      return {};
+    }
+    Ancestors ancestors = resample_systematically(random_, weights_.matrix(), weights_.size());
+    log_estimate_ += std::log(mean);
+    log_weights_.setZero();
+    weights_.setOnes();
+    return ancestors;
+  }
+
+  const Geometry& geometry_;
+  RandomStream random_;
+  double log_estimate_ = 0;
+  Array log_weights_;
+  Array weights_;
+
+  // Of the current variable, for each particle.
+  bool two_sided_ = false;
+  Array mirror_;    // ±1
+  Array log_top_;   // log Φ(top of the mirrored interval)
+  Array excluded_;  // Φ(bottom) / Φ(top) - 1
+  Array log_mass_;
+  Array draws_;
+};
+
+/// A site on f stands for one on z = f + ε, blurred by the noise: their variances differ by the
+/// noise's, and the weights K⁻¹ (mean - m) are the same.
+Sites sites_on_noisy_values(const Posterior& guide, double noise) {
+  auto sites = guide.sites();
+  if (!sites) {
+    throw NumericalError("the guide's posterior has no Gaussian sites");
+  }
+  const Array precision = sites->precision.cwiseMax(0);
+  sites->precision = precision / (1 - noise * precision).max(1e-6);
+  return *sites;
+}
+
+/// The variables that their sites pin down most come first.
+std::vector<Index> strongest_first(const Posterior& guide, const Vector& precision, double noise) {
+  Array strength = precision;
+  if (const auto cavities = guide.leave_one_out()) {
+    strength *= cavities->covariance.array() + noise;
+  }
+  std::vector<Index> order(precision.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return strength[i]; });
+  return order;
+}
+
+class Guided final : public Inference {
+ public:
+  explicit Guided(const Options& options)
+      : guide_(options.component<Inference>("guide")),
+        effort_{.samples = options.has("samples") ? options["samples"].integer() : kFirstRound,
+                .groups = options["groups"].integer(),
+                .largest_group = 1024,
+                .max_samples = options["max_samples"].integer(),
+                .kept_samples = options["kept_samples"].integer()} {
+    if (options.has("target_error") || !options.has("samples")) {
+      effort_.target_error =
+          options.has("target_error") ? options["target_error"].number() : kUsualTarget;
+    }
+  }
+
+  static constexpr Index kFirstRound = 4096;
+  static constexpr double kUsualTarget = 0.01;
+
+  [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
+    if (auto reason = needs_threshold_form(likelihood)) {
+      return reason;
+    }
+    const auto reason = guide_->objection(likelihood);
+    return reason ? std::optional("its guide objects: " + *reason) : std::nullopt;
+  }
+
+  [[nodiscard]] bool has_gradient() const override { return true; }
+  [[nodiscard]] std::shared_ptr<const Inference> approximation() const override { return guide_; }
+
+  [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
+    const auto make_stepper = [](const Geometry& geometry, Index particles, RandomStream random) {
+      return std::make_unique<GuidedStepper>(geometry, particles, random);
+    };
+    Sampled found = sample(problem, guided_geometry(problem, context), make_stepper, effort_,
+                           "use more samples in each group", context);
+    Solution solution{.summary = std::move(found.summary), .adjoint = std::move(found.adjoint)};
+    if (found.particles) {
+      solution.posterior =
+          std::make_shared<ParticlePosterior>(problem.prior(), std::move(*found.particles));
+    }
+    return solution;
+  }
+
+ private:
+  [[nodiscard]] Geometry guided_geometry(const Problem& problem, Context context) const {
+    context.on_warning = [](const std::string&) {};  // a poor guide shows in the standard error
+    auto guide = guide_->infer(problem.for_guide(), context).posterior;
+    const double noise =
+        dynamic_cast<const GaussianThreshold&>(problem.likelihood).noise_variance();
+    const Sites sites = sites_on_noisy_values(*guide, noise);
+    std::vector<Index> order = strongest_first(*guide, sites.precision, noise);
+    guide.reset();
+    return {problem, std::move(order), sites};
+  }
+
+  std::shared_ptr<const Inference> guide_;
+  Effort effort_;
+};
+
+}  // namespace
+
+void add_guided(Registry& registry) {
+  registry.add<Guided>(
+      {.name = "orthant",
+       .description = "The exact evidence and predictions, with standard errors, by Monte Carlo "
+                      "that EP guides. "
+                      "For probit, the method of choice for exact answers.",
+       .citation = "The orthant form is from Atiya, Fayed and Abdel-Gawad (2013)",
+       .options = {
+           Option::integer(
+               "samples",
+               "The number of particles or, with a target_error, of the first round (4096).")
+               .at_least(2),
+           Option::number(
+               "target_error",
+               "Sample until the log evidence has this standard error. If neither it nor "
+               "samples is given, it is 0.01.")
+               .above(0),
+           Option::integer("max_samples", "The most particles spent on a target_error.")
+               .at_least(2)
+               .by_default("4e6"),
+           Option::integer("groups",
+                           "The fewest independent groups, whose spread gives the errors.")
+               .at_least(2)
+               .at_most(1e6)
+               .by_default("32"),
+           Option::integer("kept_samples", "The most particles kept for predictions.")
+               .at_least(2)
+               .by_default("16384"),
+           Option::component<Inference>("guide", "The method whose sites make the proposal.")
+               .by_default("{type: ep, tolerance: 1e-3}")}});
+}
+
+}  // namespace gpclab::orthant

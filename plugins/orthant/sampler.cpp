@@ -1,0 +1,234 @@
+#include "sampler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "gpclab/base/parallel.hpp"
+
+namespace gpclab::orthant {
+namespace {
+
+constexpr double kLost = -std::numeric_limits<double>::infinity();
+
+struct Group {
+  double log_estimate = kLost;
+  Vector weights{};
+  /// Empty unless it is needed.
+  Matrix whitened{};
+};
+
+/// E[w] and E[w wᵀ] over all particles, each group weighted by its estimate.
+class WhitenedMoments {
+ public:
+  explicit WhitenedMoments(Index n) : first_(Vector::Zero(n)), second_(Matrix::Zero(n, n)) {}
+
+  void add(const Group& group) {
+    if (group.log_estimate == kLost) {
+      return;
+    }
+    if (group.log_estimate > log_unit_) {
+      const double factor =
+          std::exp(std::exchange(log_unit_, group.log_estimate) - group.log_estimate);
+      total_ *= factor;
+      first_ *= factor;
+      second_ *= factor;
+    }
+    const Vector weights = std::exp(group.log_estimate - log_unit_) * group.weights;
+    total_ += weights.sum();
+    first_ += group.whitened.transpose() * weights;
+    rank_update(1, weights.cwiseSqrt().asDiagonal() * group.whitened, Use::transposed, second_);
+  }
+
+  /// The gradient of log Z is the posterior mean of that of log N(z; m, R), which is
+  /// C⁻ᵀ w for m and ½ C⁻ᵀ (w wᵀ - I) C⁻¹ for R.
+  [[nodiscard]] PriorAdjoint adjoint(const Geometry& geometry) const {
+    Vector mean = first_ / total_;
+    solve_triangular(Side::left, geometry.prior_root, Use::transposed, mean);
+    Matrix gram = second_.selfadjointView<Eigen::Lower>();
+    gram /= 2 * total_;
+    gram.diagonal().array() -= 0.5;
+    solve_triangular(Side::left, geometry.prior_root, Use::transposed, gram);
+    solve_triangular(Side::right, geometry.prior_root, Use::plain, gram);
+    PriorAdjoint result{.mean = Vector(mean.size())};
+    result.mean(geometry.order) = mean;
+    result.grams.push_back({geometry.inputs, {std::move(gram)}});
+    return result;
+  }
+
+ private:
+  double log_unit_ = kLost;
+  double total_ = 0;
+  Vector first_;
+  Matrix second_;
+};
+
+/// Each group has its own random stream, and groups are pooled in order, so neither the threads nor
+/// the rounds in which they ran leave a trace.
+class Pool {
+ public:
+  Pool(const Problem& problem, const Geometry& geometry, const StepperFactory& make_stepper,
+       Index group_size, Index kept_groups)
+      : geometry_(geometry),
+        make_stepper_(make_stepper),
+        group_size_(group_size),
+        kept_groups_(kept_groups) {
+    if (problem.wants_gradient) {
+      moments_.emplace(geometry.size());
+    }
+  }
+
+  [[nodiscard]] Index size() const { return std::ssize(log_estimates_); }
+  [[nodiscard]] VectorView log_estimates() const {
+    return Eigen::Map<const Vector>(log_estimates_.data(), size());
+  }
+  [[nodiscard]] const std::optional<WhitenedMoments>& moments() const { return moments_; }
+
+  void grow(Index total, const Context& context) {
+    while (size() < total) {
+      // Groups that wait to be added to the moments hold their particles, so few may wait.
+      const Index waiting = (moments_ ? 2 : 64) * thread_count();
+      std::vector<Group> wave(std::min(total - size(), waiting));
+      parallel_for(std::ssize(wave), [&](Index k) { wave[k] = run(size() + k, context); });
+      for (Group& group : wave) {
+        log_estimates_.push_back(group.log_estimate);
+        if (moments_) {
+          moments_->add(group);
+        }
+        if (size() <= kept_groups_) {
+          kept_.push_back(std::move(group));
+        }
+      }
+      context.progress(
+          fmt::format("sampling: {} of {} particles", size() * group_size_, total * group_size_));
+    }
+  }
+
+  /// The basis and its factor are left to the caller.
+  [[nodiscard]] Particles take_particles() {
+    const Index groups = std::ssize(kept_);
+    const double log_total = log_sum_exp(log_estimates().head(groups));
+    if (log_total == kLost) {
+      throw NumericalError("every group that was kept for predictions lost all of its particles");
+    }
+    Particles all{.whitened = Matrix(groups * group_size_, geometry_.size()),
+                  .weights = Vector(groups * group_size_),
+                  .groups = groups};
+    for (Index g = 0; g < groups; ++g) {
+      const Group group = std::move(kept_[g]);
+      all.whitened.middleRows(g * group_size_, group_size_) = group.whitened;
+      all.weights.segment(g * group_size_, group_size_) =
+          std::exp(group.log_estimate - log_total) * group.weights;
+    }
+    return all;
+  }
+
+ private:
+  [[nodiscard]] Group run(Index index, const Context& context) const {
+    const bool needs_particles = moments_ || index < kept_groups_;
+    const auto stepper =
+        make_stepper_(geometry_, group_size_, context.random.fork("groups").fork(index));
+    Matrix innovations = run_group(geometry_.root, group_size_, *stepper, needs_particles, context);
+    Group group{geometry_.log_scale + stepper->log_estimate(), stepper->weights()};
+    if (needs_particles) {
+      geometry_.whiten(innovations);
+      group.whitened = std::move(innovations);
+    }
+    return group;
+  }
+
+  const Geometry& geometry_;
+  const StepperFactory& make_stepper_;
+  Index group_size_;
+  Index kept_groups_;
+  std::vector<double> log_estimates_;
+  std::vector<Group> kept_;
+  std::optional<WhitenedMoments> moments_;
+};
+
+/// The error falls like 1 / √groups. A round aims a little beyond the target, and stays short
+/// enough for a poor first estimate of the error to be corrected.
+void reach_target(Pool& pool, double target, Index most_groups, const Context& context) {
+  while (pool.size() < most_groups) {
+    const double excess = pool_estimates(pool.log_estimates()).std_error.value() / target;
+    if (!(excess > 1)) {
+      return;
+    }
+    const double wanted =
+        static_cast<double>(pool.size()) * std::clamp(1.1 * excess * excess, 1.25, 8.0);
+    pool.grow(std::min(static_cast<Index>(std::ceil(wanted)), most_groups), context);
+  }
+}
+
+Summary assess(const VectorView& log_estimates, Index group_size, const Effort& effort,
+               const std::string& remedy, const Context& context) {
+  const Index groups = log_estimates.size();
+  const Index lost = (log_estimates.array() == kLost).count();
+  if (lost == groups) {
+    throw NumericalError(fmt::format(
+        "the particles collapsed: in each of {} groups, all {} were rejected at once; {}", groups,
+        group_size, remedy));
+  }
+  const Evidence evidence = pool_estimates(log_estimates);
+  const double spread = log_spread(log_estimates);
+  Summary summary{
+      .log_evidence = evidence,
+      .diagnostics = {
+          {"samples", groups * group_size}, {"groups", groups}, {"log_spread", spread}}};
+  if (spread > kLargestTrustedSpread) {
+    summary.status = Status::not_converged;
+    const std::string symptom =
+        lost > 0 ? fmt::format("{} of {} groups lost them all", lost, groups)
+                 : fmt::format("the groups' log evidences spread by {:.2g}", spread);
+    context.warn(
+        fmt::format("the particles collapsed ({}), so the evidence is probably too low and its "
+                    "error too small; {}",
+                    symptom, remedy));
+  }
+  if (effort.target_error && *evidence.std_error > *effort.target_error) {
+    summary.status = Status::not_converged;
+    context.warn(fmt::format(
+        "the standard error is {:.2g} after max_samples, above the target_error of {:g}",
+        *evidence.std_error, *effort.target_error));
+  }
+  return summary;
+}
+
+}  // namespace
+
+Sampled sample(const Problem& problem, Geometry geometry, const StepperFactory& make_stepper,
+               const Effort& effort, const std::string& remedy, const Context& context) {
+  const Index groups = std::max(effort.groups, block_count(effort.samples, effort.largest_group));
+  const Index group_size = block_count(effort.samples, groups);
+  const Index kept = problem.wants_predictions
+                         ? std::max(effort.groups, block_count(effort.kept_samples, group_size))
+                         : 0;
+  Pool pool(problem, geometry, make_stepper, group_size, kept);
+  pool.grow(groups, context);
+  if (effort.target_error) {
+    reach_target(pool, *effort.target_error, effort.max_samples / group_size, context);
+  }
+
+  Sampled result{assess(pool.log_estimates(), group_size, effort, remedy, context), {}, {}};
+  if (pool.moments()) {
+    result.adjoint.emplace().priors.push_back(pool.moments()->adjoint(geometry));
+  }
+  if (problem.wants_predictions) {
+    result.particles = pool.take_particles();
+    result.particles->basis = geometry.inputs;
+    result.particles->lower = std::move(geometry.prior_root);
+  }
+  return result;
+}
+
+std::optional<std::string> needs_threshold_form(const Likelihood& likelihood) {
+  if (dynamic_cast<const GaussianThreshold*>(&likelihood) == nullptr ||
+      !likelihood.hyperparameters().empty()) {
+    return "it needs a likelihood that is a fixed threshold on Gaussian noise, as probit is";
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpclab::orthant

@@ -1,0 +1,43 @@
+// Independent groups of particles, pooled into an evidence, a gradient and a posterior.
+#pragma once
+
+#include "engine.hpp"
+#include "geometry.hpp"
+#include "gpclab/model/particles.hpp"
+
+namespace gpclab::orthant {
+
+struct Effort {
+  /// The first round. Groups stay small enough for the cache, so there may be more than `groups`.
+  Index samples;
+  Index groups;
+  Index largest_group;
+  /// If set, rounds are added until the standard error is this small, or there are `max_samples`.
+  std::optional<double> target_error{};
+  Index max_samples = 0;
+  /// About this many draws, at most, are kept for predictions.
+  Index kept_samples = 0;
+};
+
+using StepperFactory =
+    std::function<std::unique_ptr<Stepper>(const Geometry&, Index particles, RandomStream random)>;
+
+struct Sampled {
+  Summary summary;
+  std::optional<EvidenceAdjoint> adjoint;
+  /// If the problem wants predictions.
+  std::optional<Particles> particles;
+};
+
+/// Throws NumericalError if every group loses all of its particles. `remedy` ends that message, and
+/// the warning that the groups disagree too much to be trusted.
+Sampled sample(const Problem& problem, Geometry geometry, const StepperFactory& make_stepper,
+               const Effort& effort, const std::string& remedy, const Context& context);
+
+/// The objection of both samplers.
+std::optional<std::string> needs_threshold_form(const Likelihood& likelihood);
+
+void add_guided(Registry& registry);
+void add_bootstrap(Registry& registry);
+
+}  // namespace gpclab::orthant

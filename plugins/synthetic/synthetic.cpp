@@ -1,0 +1,180 @@
+// The problems of Atiya, Fayed and Abdel-Gawad (2013), which know their own answers.
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "gpclab/numerics/linalg.hpp"
+#include "gpclab/numerics/special.hpp"
+#include "gpclab/registry/plugin.hpp"
+#include "linear_probit.hpp"
+
+namespace gpclab::synthetic {
+namespace {
+
+/// Independent samples of a given size.
+class Repeated : public Generator {
+ public:
+  explicit Repeated(const Options& options)
+      : train_(options["train"].integer()),
+        test_(options["test"].integer()),
+        repeats_(options["repeats"].integer()) {}
+
+  [[nodiscard]] std::vector<Sample> generate(const Context& context) const final {
+    std::vector<Index> rows(train_ + test_);
+    std::iota(rows.begin(), rows.end(), 0);
+    std::vector<Sample> samples;
+    for (Index repeat = 0; repeat < repeats_; ++repeat) {
+      const Dataset all = draw(train_ + test_, context.random.fork(repeat));
+      Sample sample{all.select(std::span(rows).first(train_)),
+                    all.select(std::span(rows).last(test_))};
+      if (all.inputs.dimension() == 1 && all.targets.class_count() == 2) {
+        sample.truth = linear_probit_truth(sample.train, sample.test.inputs);
+      }
+      sample.truth.bayes_probabilities = bayes_probabilities(sample.test.inputs);
+      samples.push_back(std::move(sample));
+    }
+    return samples;
+  }
+
+  static Schema schema(std::string name, const std::string& description,
+                       std::vector<Option> options) {
+    const auto count = [](const char* key, const char* meaning) {
+      return Option::integer(key, meaning).at_least(1).at_most(1e6);
+    };
+    options.insert(
+        options.end(),
+        {count("train", "It is the number of training rows.").required(),
+         count("test", "The number of test rows.").by_default("100"),
+         count("repeats", "Independent problems, each a split of the study.").by_default("1")});
+    return {std::move(name),
+            description +
+                " With one feature and two classes it knows the exact evidence and predictions of "
+                "probit "
+                "with a linear kernel of variance 1, a zero mean and standardize: false.",
+            "Atiya, Fayed and Abdel-Gawad (2013), equations 63 and 66", std::move(options)};
+  }
+
+ private:
+  [[nodiscard]] virtual Dataset draw(Index rows, RandomStream random) const = 0;
+  [[nodiscard]] virtual Matrix bayes_probabilities(const Inputs& /*inputs*/) const { return {}; }
+
+  Index train_;
+  Index test_;
+  Index repeats_;
+};
+
+/// With x = d / √(1 - d²) and every label positive, K + I has the correlations d_i d_j.
+class OneFactor final : public Repeated {
+ public:
+  using Repeated::Repeated;
+
+ private:
+  [[nodiscard]] Dataset draw(Index rows, RandomStream random) const override {
+    Matrix x(rows, 1);
+    for (double& value : x.reshaped()) {
+      const double d = 2 * random.uniform() - 1;
+      value = d / std::sqrt(1 - d * d);
+    }
+    return {Inputs(x), {Matrix::Ones(rows, 1), {"outside", "inside"}}, "orthant"};
+  }
+};
+
+/// A list of `size` numbers, or one number for all.
+Vector read_vector(const Config& written, Index size) {
+  if (!written.is_list()) {
+    return Vector::Constant(size, written.number());
+  }
+  if (std::ssize(written.items()) != size) {
+    written.reject(fmt::format("{} numbers, one for each feature", size));
+  }
+  return Vector::NullaryExpr(size, [&](Index i) { return written.items()[i].number(); });
+}
+
+/// The lower triangular root of a class's covariance.
+Matrix read_root(const Config& entry, Index size) {
+  const Config* const rows = entry.find("covariance");
+  const Vector sd = read_vector(entry.at("sd"), size);
+  Matrix covariance = Matrix::Identity(size, size);
+  if (rows != nullptr) {
+    if (std::ssize(rows->items()) != size) {
+      rows->reject(fmt::format("{} rows, one for each feature", size));
+    }
+    for (Index i = 0; i < size; ++i) {
+      covariance.row(i) = read_vector(rows->items()[i], size);
+    }
+  }
+  if (sd.minCoeff() <= 0 || covariance != covariance.transpose() || !factorize(covariance)) {
+    throw InputError(entry.location(),
+                     "a class needs a positive sd and a symmetric, positive definite covariance");
+  }
+  return sd.asDiagonal() * Matrix(covariance.triangularView<Eigen::Lower>());
+}
+
+class GaussianClasses final : public Repeated {
+ public:
+  explicit GaussianClasses(const Options& options) : Repeated(options) {
+    const Schema schema{
+        "class",
+        "One Gaussian.",
+        "",
+        {Option::any("mean", "A number or a list.").by_default("0"),
+         Option::any("sd", "A number or a list; it scales the covariance.").by_default("1"),
+         Option::any("covariance", "A list of rows.")}};
+    const Index features = options["features"].integer();
+    for (const Config& written : options["classes"].items()) {
+      const Config entry = options.registry().resolve(schema, written);
+      means_.push_back(read_vector(entry.at("mean"), features));
+      roots_.push_back(read_root(entry, features));
+      names_.push_back(std::to_string(means_.size()));
+    }
+    if (means_.size() < 2) {
+      options["classes"].reject("two or more classes");
+    }
+  }
+
+ private:
+  /// The classes take turns, so every run of rows is balanced.
+  [[nodiscard]] Dataset draw(Index rows, RandomStream random) const override {
+    Matrix x(rows, means_[0].size());
+    Matrix labels(rows, 1);
+    for (Index row = 0; row < rows; ++row) {
+      const Index c = row % std::ssize(means_);
+      x.row(row) = means_[c] + roots_[c] * random.normals(x.cols(), 1);
+      labels(row) = static_cast<double>(c);
+    }
+    return {Inputs(x), {labels, names_}, "class"};
+  }
+
+  [[nodiscard]] Matrix bayes_probabilities(const Inputs& inputs) const override {
+    Matrix p(inputs.size(), std::ssize(means_));
+    for (Index c = 0; c < p.cols(); ++c) {
+      Matrix white = inputs.features().rowwise() - means_[c].transpose();
+      solve_triangular(Side::right, roots_[c], Use::transposed, white);
+      p.col(c) =
+          -white.rowwise().squaredNorm().array() / 2 - roots_[c].diagonal().array().log().sum();
+    }
+    for (Index row = 0; row < p.rows(); ++row) {
+      p.row(row).array() -= log_sum_exp(p.row(row));
+    }
+    vectorized::exp(entries(p));
+    return p;
+  }
+
+  std::vector<Vector> means_;
+  std::vector<Matrix> roots_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  registry.add<OneFactor>(Repeated::schema(
+      "one_factor",
+      "The orthant of a Gaussian with correlations d_i d_j, for d uniform on (-1, 1).", {}));
+  registry.add<GaussianClasses>(Repeated::schema(
+      "gaussian_classes", "Equally likely Gaussian classes, with their Bayes posterior.",
+      {Option::any("classes", "It lists {mean, sd, covariance} for each class.").required(),
+       Option::integer("features", "Their number.").at_least(1).at_most(1e4).by_default("1")}));
+}
+
+}  // namespace gpclab::synthetic
