@@ -20,7 +20,8 @@ layer(study comparison.cpp data_source.cpp expectation.cpp method.cpp override.c
 layer(report statistics.cpp terminal.cpp text_table.cpp)
 
 # These include themselves once for each instruction set, so they must stand alone.
-target_sources(gpclab PRIVATE src/numerics/simd_product.cpp src/numerics/simd_special.cpp)
+target_sources(gpclab PRIVATE src/base/simd_philox.cpp src/numerics/simd_product.cpp
+                              src/numerics/simd_special.cpp)
 
 set_target_properties(gpclab PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(gpclab PUBLIC include PRIVATE src)

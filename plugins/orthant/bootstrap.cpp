@@ -10,10 +10,17 @@
 namespace gpclab::orthant {
 namespace {
 
-Array normal_cdf(Array z) {
-  vectorized::log_normal_cdf(entries(z));
-  vectorized::exp(entries(z));
-  return z;
+/// The mean of Φ(z), whose smaller tail is φ times Mills' ratio.
+double mean_normal_cdf(const Array& z) {
+  Array density = -0.5 * z.square() - kLogSqrtTwoPi;
+  Array tail = z.abs();
+  vectorized::exp(entries(density));
+  vectorized::mills_ratio(entries(tail));
+  double sum = 0;
+  for (Index k = 0; k < z.size(); ++k) {
+    sum += (std::signbit(z[k]) ? 0 : 1) - std::copysign(density[k] * tail[k], z[k]);
+  }
+  return sum / static_cast<double>(z.size());
 }
 
 class BootstrapStepper final : public Stepper {
@@ -69,9 +76,9 @@ class BootstrapStepper final : public Stepper {
  private:
   static double mean_mass(const Array& lower, const Array& upper) {
     if (std::isinf(upper[0])) {
-      return normal_cdf(-lower).mean();
+      return mean_normal_cdf(-lower);
     }
-    return normal_cdf(upper).mean() - (std::isinf(lower[0]) ? 0 : normal_cdf(lower).mean());
+    return mean_normal_cdf(upper) - (std::isinf(lower[0]) ? 0 : mean_normal_cdf(lower));
   }
 
   const Geometry& geometry_;
@@ -207,7 +214,7 @@ void add_bootstrap(Registry& registry) {
            Option::integer("largest_group",
                            "More groups are used to stay within it, which bounds the memory.")
                .at_least(2)
-               .by_default("4096"),
+               .by_default("2048"),
            Option::integer("kept_samples", "The most particles kept for predictions.")
                .at_least(2)
                .by_default("100000")}});

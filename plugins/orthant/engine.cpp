@@ -4,6 +4,8 @@
 // moved about log₂ n times instead of at every step.
 #include "engine.hpp"
 
+#include <algorithm>
+
 #include "gpclab/numerics/linalg.hpp"
 
 namespace gpclab::orthant {
@@ -58,10 +60,13 @@ struct Engine {
 
 void follow(const Ancestors& ancestors, MatrixSpan columns) {
   Vector before(std::ssize(ancestors));
+  const Index* const parents = ancestors.data();
   for (Index j = 0; j < columns.cols() && !ancestors.empty(); ++j) {
-    before = columns.col(j);
+    double* const column = columns.col(j).data();
+    std::copy_n(column, before.size(), before.data());
+#pragma GCC unroll 4
     for (Index k = 0; k < before.size(); ++k) {
-      columns(k, j) = before[ancestors[k]];
+      column[k] = before[parents[k]];
     }
   }
 }

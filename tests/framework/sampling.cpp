@@ -9,11 +9,28 @@ namespace gpclab::tests {
 TEST_CASE("Words in bulk are the words one by one") {
   RandomStream single(5);
   RandomStream bulk(5);
-  for (const Index count : {1, 200, 64, 3}) {
-    std::vector<std::uint64_t> expected(count);
-    std::ranges::generate(expected, [&] { return single.bits(); });
-    CHECK(bulk.bits(count) == expected);
-  }
+  on_every_instruction_set([&] {
+    for (const Index count : {1, 200, 0, 64, 3}) {
+      std::vector<std::uint64_t> expected(count);
+      std::ranges::generate(expected, [&] { return single.bits(); });
+      CHECK(bulk.bits(count) == expected);
+    }
+  });
+}
+
+TEST_CASE("Normal draws in bulk have the right distribution and are independent") {
+  constexpr Index kHalf = 40'000;
+  on_every_instruction_set([&] {
+    RandomStream random(2);
+    Array z(2 * kHalf);
+    fill_normal(random, entries(z));
+    CHECK_THAT((z.head(kHalf) * z.tail(kHalf)).mean(), WithinAbs(0, 4 / std::sqrt(kHalf)));
+    for (const double cut : {-3.0, -1.0, 0.0, 0.5, 2.0}) {
+      const double p = std::exp(log_normal_cdf(cut));
+      CHECK_THAT((z < cut).cast<double>().mean(),
+                 WithinAbs(p, 4 * std::sqrt(p * (1 - p) / (2 * kHalf))));
+    }
+  });
 }
 
 TEST_CASE("Stratified draws fill every stratum and favour no position") {

@@ -1,7 +1,5 @@
 #include "gpclab/numerics/special.hpp"
 
-#include <hwy/targets.h>
-
 #include <boost/math/special_functions/erf.hpp>
 #include <numbers>
 
@@ -16,15 +14,6 @@ using Vectorized = void (*)(std::span<double>);
 double apply_to(Vectorized function, double x) {
   function({&x, 1});
   return x;
-}
-
-void on_every_instruction_set(const std::function<void()>& check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    INFO(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    check();
-  }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 /// The largest error over `x`, relative to the larger of the true value and `floor`.

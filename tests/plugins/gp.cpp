@@ -90,8 +90,9 @@ TEST_CASE("Tuning does not leap onto a plateau") {
   const Dataset crabs = read_dataset(source_path("experiments/data/crabs.csv"));
   const std::string options = "kernel: neural_network, standardize: false";
   // Below a length scale of 1 this kernel no longer changes.
-  const Record plateau =
-      fit_gp("kernel: {type: neural_network, lengthscale: 1e-3}, standardize: false", crabs);
+  const Record plateau = fit_gp(
+      "kernel: {type: neural_network, lengthscale: {value: 1e-3, fixed: true}}, standardize: false",
+      crabs);
   const Record record = fit_gp(options, crabs);
   CHECK(tuned(record, "kernel.lengthscale") > 1);
   CHECK(log_evidence(record) > log_evidence(plateau) + 5);

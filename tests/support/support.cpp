@@ -1,5 +1,7 @@
 #include "support/support.hpp"
 
+#include <hwy/targets.h>
+
 #include <cstdlib>
 
 #include "base/files.hpp"
@@ -68,6 +70,15 @@ double distance(const MatrixView& a, const MatrixView& b) {
 double derivative(const std::function<double(double)>& function, double step) {
   return (8 * (function(step) - function(-step)) - (function(2 * step) - function(-2 * step))) /
          (12 * step);
+}
+
+void on_every_instruction_set(const std::function<void()>& check) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    INFO(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 Scratch::Scratch() {

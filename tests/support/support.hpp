@@ -40,6 +40,9 @@ double distance(const MatrixView& a, const MatrixView& b);
 /// The derivative at 0, by central differences of fourth order.
 double derivative(const std::function<double(double)>& function, double step = 1e-3);
 
+/// Runs `check` with the vectorised code on each instruction set that this machine has.
+void on_every_instruction_set(const std::function<void()>& check);
+
 /// A folder that is removed with this object.
 class Scratch {
  public:

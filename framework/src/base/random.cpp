@@ -1,9 +1,12 @@
 #include "gpclab/base/random.hpp"
 
-#include <bit>
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <span>
+
+#include "base/simd_philox.hpp"
 
 namespace gpclab {
 namespace {
@@ -18,25 +21,6 @@ constexpr std::uint64_t joined(std::uint32_t low, std::uint32_t high) {
   return std::uint64_t{high} << 32U | low;
 }
 
-/// Philox on several counters at once, word by word, which the compiler can vectorise.
-template <std::size_t Lanes>
-void encrypt_lanes(std::array<std::array<std::uint32_t, Lanes>, 4>& words, std::uint64_t key) {
-  std::uint32_t key0 = low(key);
-  std::uint32_t key1 = high(key);
-  for (int round = 0; round < 10; ++round) {
-    for (std::size_t lane = 0; lane < Lanes; ++lane) {
-      const std::uint64_t first = std::uint64_t{0xD2511F53} * words[0][lane];
-      const std::uint64_t second = std::uint64_t{0xCD9E8D57} * words[2][lane];
-      words[0][lane] = high(second) ^ words[1][lane] ^ key0;
-      words[1][lane] = low(second);
-      words[2][lane] = high(first) ^ words[3][lane] ^ key1;
-      words[3][lane] = low(first);
-    }
-    key0 += 0x9E3779B9;
-    key1 += 0xBB67AE85;
-  }
-}
-
 std::array<std::uint64_t, 2> encrypt(std::uint64_t index, Purpose purpose, std::uint64_t key) {
   const auto block = philox({low(index), high(index), 0, static_cast<std::uint32_t>(purpose)}, key);
   return {joined(block[0], block[1]), joined(block[2], block[3])};
@@ -45,9 +29,17 @@ std::array<std::uint64_t, 2> encrypt(std::uint64_t index, Purpose purpose, std::
 }  // namespace
 
 PhiloxBlock philox(PhiloxBlock counter, std::uint64_t key) {
-  auto words = std::bit_cast<std::array<std::array<std::uint32_t, 1>, 4>>(counter);
-  encrypt_lanes(words, key);
-  return std::bit_cast<PhiloxBlock>(words);
+  std::uint32_t key0 = low(key);
+  std::uint32_t key1 = high(key);
+  for (int round = 0; round < 10; ++round) {
+    const std::uint64_t first = std::uint64_t{simd::kPhiloxMultiplier0} * counter[0];
+    const std::uint64_t second = std::uint64_t{simd::kPhiloxMultiplier1} * counter[2];
+    counter = {high(second) ^ counter[1] ^ key0, low(second), high(first) ^ counter[3] ^ key1,
+               low(first)};
+    key0 += simd::kPhiloxIncrement0;
+    key1 += simd::kPhiloxIncrement1;
+  }
+  return counter;
 }
 
 RandomStream RandomStream::fork(std::uint64_t index) const {
@@ -73,25 +65,15 @@ std::uint64_t RandomStream::bits() {
 }
 
 std::vector<std::uint64_t> RandomStream::bits(Index count) {
-  constexpr std::size_t kLanes = 32;
   std::vector<std::uint64_t> all(count);
-  for (std::size_t done = 0; done < all.size();) {
-    if (drawn_ % 2 == 1 || all.size() - done < 2 * kLanes) {
-      all[done++] = bits();
-      continue;
-    }
-    std::array<std::array<std::uint32_t, kLanes>, 4> words{};  // the purpose, `draw`, is 0
-    for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      words[0][lane] = low(drawn_ / 2 + lane);
-      words[1][lane] = high(drawn_ / 2 + lane);
-    }
-    encrypt_lanes(words, key_);
-    for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      all[done++] = joined(words[0][lane], words[1][lane]);
-      all[done++] = joined(words[2][lane], words[3][lane]);
-    }
-    drawn_ += 2 * kLanes;
+  std::span<std::uint64_t> rest(all);
+  if (drawn_ % 2 == 1 && count > 0) {
+    all[0] = bits();
+    rest = rest.subspan(1);
   }
+  const std::size_t done = 2 * simd::philox_blocks(key_, drawn_ / 2, rest.size() / 2, rest.data());
+  drawn_ += done;
+  std::ranges::generate(rest.subspan(done), [&] { return bits(); });
   return all;
 }
 

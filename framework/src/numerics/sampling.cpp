@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpclab/numerics/special.hpp"
+#include "numerics/simd.hpp"
 
 namespace gpclab {
 
@@ -23,9 +24,11 @@ void fill_stratified(RandomStream& random, std::span<double> draws) {
 }
 
 void fill_normal(RandomStream& random, std::span<double> draws) {
-  fill_uniform(random, draws);
-  vectorized::log(draws);
-  vectorized::normal_quantile_of_log(draws);
+  const std::size_t half = (draws.size() + 15) / 16 * 8;
+  Array both(2 * half);
+  fill_uniform(random, entries(both));
+  vectorized::box_muller(both.data(), both.data() + half, half);
+  std::copy_n(both.begin(), draws.size(), draws.begin());
 }
 
 std::vector<Index> resample_systematically(RandomStream& random, const VectorView& weights,

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "gpclab/numerics/special.hpp"
+#include "numerics/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numerics/simd_special.cpp"
@@ -79,69 +80,131 @@ HWY_INLINE Pack log_density(Pack z) { return hn::NegMulAdd(all(0.5) * z, z, all(
 
 HWY_INLINE Pack mills_ratio_of(Pack x) { return hn::IfThenElse(x < all(0), all(kNan), mills(x)); }
 
-/// log φ(z) + log R(-z) below zero and log(1 - φ(z) R(z)) above it, through one logarithm.
-HWY_INLINE Pack log_normal_cdf_of(Pack z) {
-  const auto negative = z < all(0);
-  const Pack ratio = mills(hn::Abs(z));
-  const Pack exponent = log_density(z);
-  const Pack tail = ratio * exp_of(hn::IfThenZeroElse(negative, exponent));
-  const Pack rest = all(1) - tail;
-  const Pack lost = (all(1) - rest) - tail;  // what rounding took from `rest`
-  return log_of(hn::IfThenElse(negative, ratio, rest)) +
-         hn::IfThenElse(negative, exponent, lost / rest);
+// A long formula is one chain of dependent instructions, which the processor cannot overlap with
+// the next pack's. So each runs as a few short passes over a chunk that stays in the cache.
+constexpr std::size_t kChunk = 256;
+using Chunk = std::array<double, kChunk>;
+
+/// out = function(in...) for the first `count` entries, and up to the end of their last pack.
+template <auto Function>
+HWY_INLINE void pass(std::size_t count, Chunk& out, const auto&... in) {
+  for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
+    hn::StoreU(Function(hn::LoadU(Tag(), in.data() + i)...), Tag(), out.data() + i);
+  }
 }
 
-/// The x ≥ 0 with g(x) = -log Φ(-x) = q, for q ≥ log 2. A rational function of √(2q), fitted to
-/// within 3e-5, is corrected by reverting the cubic Taylor series of g, with g' = h = 1 / R.
-HWY_INLINE Pack tail_quantile(Pack q) {
+/// The last pack is padded, so that every entry meets the same instructions.
+template <void (*Passes)(std::size_t, Chunk&)>
+void in_chunks(double* values, std::size_t count) {
+  alignas(64) Chunk chunk;
+  for (std::size_t done = 0; done < count; done += kChunk) {
+    const std::size_t size = std::min(kChunk, count - done);
+    std::fill_n(std::copy_n(values + done, size, chunk.begin()), (kChunk - size) % 8, 0.0);
+    Passes(size, chunk);
+    std::copy_n(chunk.begin(), size, values + done);
+  }
+}
+
+template <auto Function>
+void one_pass(std::size_t count, Chunk& x) {
+  pass<Function>(count, x, x);
+}
+
+// log Φ(z) is log φ(z) + log R(-z) below zero and log(1 - φ(z) R(z)) above it: one logarithm
+// serves.
+
+HWY_INLINE Pack mills_of_size(Pack z) { return mills(hn::Abs(z)); }
+
+HWY_INLINE Pack scaled_tail(Pack z, Pack ratio) {
+  return ratio * exp_of(hn::IfThenZeroElse(z < all(0), log_density(z)));
+}
+
+HWY_INLINE Pack log_cdf_from(Pack z, Pack tail) {
+  const auto negative = z < all(0);
+  const Pack rest = all(1) - tail;
+  const Pack lost = (all(1) - rest) - tail;  // to rounding; 1 + tail is near enough 1 / rest
+  return log_of(hn::IfThenElse(negative, tail, rest)) +
+         hn::IfThenElse(negative, log_density(z), hn::MulAdd(lost, tail, lost));
+}
+
+void log_normal_cdf_passes(std::size_t count, Chunk& z) {
+  alignas(64) Chunk tail;
+  pass<mills_of_size>(count, tail, z);
+  pass<scaled_tail>(count, tail, z, tail);
+  pass<log_cdf_from>(count, z, z, tail);
+}
+
+// The quantile's size x solves g(x) = -log Φ(-x) = q, where q belongs to the smaller tail. A
+// rational function of √(2q), fitted to within 3e-5, is corrected by reverting the cubic Taylor
+// series of g.
+
+HWY_INLINE auto in_lower_tail(Pack log_p) { return log_p < all(-std::numbers::ln2); }
+
+HWY_INLINE Pack complement(Pack log_p) {
+  return hn::Neg(hn::Expm1(Tag(), hn::Max(log_p, all(-1))));
+}
+
+HWY_INLINE Pack tail_depth(Pack log_p, Pack rest) {
+  return hn::Neg(hn::IfThenElse(in_lower_tail(log_p), log_p, log_of(rest)));
+}
+
+HWY_INLINE Pack first_guess(Pack q) {
   static constexpr std::array kNumerator{0.0, 0.09578244724691917, 2.0478683242315703,
                                          2.7358863241573963};
   static constexpr std::array kDenominator{0.0151286763432612, 0.6274975602506307,
                                            2.1995609520816735, 1.0};
   const Pack s = hn::Sqrt(q) * all(std::numbers::sqrt2);
-  const Pack x = s - polynomial(s, kNumerator) / polynomial(s, kDenominator);
-  const Pack ratio = mills(x);
-  const Pack step = (q + log_density(x) + hn::Log(Tag(), ratio)) * ratio;
+  return hn::IfThenElse(s > all(1e9), s,
+                        s - polynomial(s, kNumerator) / polynomial(s, kDenominator));
+}
+
+/// (q - g) / g', with g' = 1 / R.
+HWY_INLINE Pack newton_step(Pack q, Pack x, Pack ratio) {
+  return (q + log_density(x) + hn::Log(Tag(), ratio)) * ratio;
+}
+
+HWY_INLINE Pack corrected(Pack log_p, Pack x, Pack ratio, Pack step) {
   const Pack hazard = all(1) / ratio;
   const Pack a = all(0.5) * (hazard - x);                                       // g''/2g'
   const Pack b = hn::MulAdd(a, hazard + hazard - x, all(-0.5)) * all(1.0 / 3);  // g'''/6g'
   const Pack series =
       hn::MulAdd(hn::MulAdd(hn::MulSub(a + a, a, b), step, hn::Neg(a)), step, all(1));
-  return hn::IfThenElse(s > all(1e9), s, hn::MulAdd(series, step, x));  // there x rounds to s
+  const Pack size =
+      hn::IfThenElse(x > all(9e8), x, hn::MulAdd(series, step, x));  // there the guess is exact
+  return hn::IfThenElse(log_p <= all(0), hn::IfThenElse(in_lower_tail(log_p), hn::Neg(size), size),
+                        all(kNan));
 }
 
-HWY_INLINE Pack normal_quantile_of(Pack log_p) {
-  const auto lower = log_p < all(-std::numbers::ln2);
-  const Pack complement = hn::Neg(hn::Expm1(Tag(), hn::Max(log_p, all(-1))));
-  const Pack x = tail_quantile(hn::Neg(hn::IfThenElse(lower, log_p, log_of(complement))));
-  return hn::IfThenElse(log_p <= all(0), hn::IfThenElse(lower, hn::Neg(x), x), all(kNan));
+void quantile_passes(std::size_t count, Chunk& log_p) {
+  alignas(64) Chunk q;
+  alignas(64) Chunk x;
+  alignas(64) Chunk ratio;
+  pass<complement>(count, q, log_p);
+  pass<tail_depth>(count, q, log_p, q);
+  pass<first_guess>(count, x, q);
+  pass<mills>(count, ratio, x);
+  pass<newton_step>(count, q, q, x, ratio);
+  pass<corrected>(count, log_p, log_p, x, ratio, q);
 }
 
-/// The remainder is padded to a whole pack, so that every entry meets the same instructions.
-template <Pack (*Function)(Pack)>
-void transform(double* values, std::size_t count) {
+void exp(double* x, std::size_t n) { in_chunks<one_pass<exp_of>>(x, n); }
+void log(double* x, std::size_t n) { in_chunks<one_pass<log_of>>(x, n); }
+void log1p(double* x, std::size_t n) { in_chunks<one_pass<log1p_of>>(x, n); }
+
+/// Box and Muller's transform of the uniforms u and v.
+void box_muller(double* u, double* v, std::size_t count) {
   const Tag tag;
-  const std::size_t lanes = hn::Lanes(tag);
-  std::array<double, 8> padded{};
-  for (std::size_t done = 0; done < count; done += lanes) {
-    const bool whole = done + lanes <= count;
-    if (!whole) {
-      std::copy(values + done, values + count, padded.begin());
-    }
-    double* const pack = whole ? values + done : padded.data();
-    hn::StoreU(Function(hn::LoadU(tag, pack)), tag, pack);
-    if (!whole) {
-      std::copy_n(padded.begin(), count - done, values + done);
-    }
+  for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) {
+    const Pack radius = hn::Sqrt(all(-2) * hn::Log(tag, hn::LoadU(tag, u + i)));
+    const Pack angle = all(2 * std::numbers::pi) * hn::LoadU(tag, v + i);
+    hn::StoreU(radius * hn::Cos(tag, angle), tag, u + i);
+    hn::StoreU(radius * hn::Sin(tag, angle), tag, v + i);
   }
 }
 
-void exp(double* x, std::size_t n) { transform<exp_of>(x, n); }
-void log(double* x, std::size_t n) { transform<log_of>(x, n); }
-void log1p(double* x, std::size_t n) { transform<log1p_of>(x, n); }
-void mills_ratio(double* x, std::size_t n) { transform<mills_ratio_of>(x, n); }
-void log_normal_cdf(double* x, std::size_t n) { transform<log_normal_cdf_of>(x, n); }
-void normal_quantile_of_log(double* x, std::size_t n) { transform<normal_quantile_of>(x, n); }
+void mills_ratio(double* x, std::size_t n) { in_chunks<one_pass<mills_ratio_of>>(x, n); }
+void log_normal_cdf(double* x, std::size_t n) { in_chunks<log_normal_cdf_passes>(x, n); }
+void normal_quantile_of_log(double* x, std::size_t n) { in_chunks<quantile_passes>(x, n); }
 
 }  // namespace gpclab::vectorized::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -159,6 +222,11 @@ GPCLAB_DISPATCH(log1p)
 GPCLAB_DISPATCH(mills_ratio)
 GPCLAB_DISPATCH(log_normal_cdf)
 GPCLAB_DISPATCH(normal_quantile_of_log)
+
+HWY_EXPORT(box_muller);
+void box_muller(double* u, double* v, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(box_muller)(u, v, count);
+}
 
 }  // namespace gpclab::vectorized
 #endif

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,8 @@ class RandomStream {
   /// The next `count` words, several times faster than one by one.
   std::vector<std::uint64_t> bits(Index count);
   static double to_uniform(std::uint64_t word) {
-    return (static_cast<double>(static_cast<std::int64_t>(word >> 12U)) + 0.5) * 0x1p-52;
+    // 52 random bits as the fraction of a number in [1, 2), moved to the middle of their step.
+    return std::bit_cast<double>(word >> 12U | 0x3FF0'0000'0000'0000U) - (1 - 0x1p-53);
   }
   /// Uniform on the open interval (0, 1).
   double uniform();
