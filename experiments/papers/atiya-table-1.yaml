@@ -1,5 +1,5 @@
 # Atiya, Fayed and Abdel-Gawad (2013), table 1: the error of the log orthant probability, in percent,
-# over 50 one-factor problems of each dimension. About four minutes on two cores.
+# over 50 one-factor problems of each dimension. About a minute on two cores.
 version: 1
 
 datasets:

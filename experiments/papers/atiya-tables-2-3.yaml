@@ -1,5 +1,5 @@
 # Atiya, Fayed and Abdel-Gawad (2013), tables 2 and 3: the errors of the probabilities and of the log
-# evidence on one feature with a linear kernel, over 20 draws of each problem. About five minutes on
+# evidence on one feature with a linear kernel, over 20 draws of each problem. About four minutes on
 # two cores. The digits marked * are not legible in our copy of the paper, and are assumed.
 version: 1
 
@@ -18,7 +18,11 @@ methods:
     kernel: {type: linear, variance: 1}
     tune: none
     standardize: false
-    inference: {type: orthant_bootstrap, count: hard, samples: {sweep: [10000, 100000]}}
+    inference:
+      type: orthant_bootstrap
+      count: hard
+      samples: {sweep: [10000, 100000]}
+      largest_group: 100000  # the paper does not divide so few samples; 8 groups remain, for the error
   guided:
     <<: *linear
     inference: {type: orthant, samples: 4096}

@@ -15,7 +15,9 @@ struct Annealed {
   Evidence evidence;
   Index temperatures;
   double spread;
-  bool converged;
+  /// Whether the standard error meets the target.
+  bool precise;
+  bool uneven;
 };
 
 /// The evidence by annealed importance sampling (Neal 2001) from q to the posterior. The ladder is

@@ -45,29 +45,32 @@ class MarkovChains final : public Inference {
     if (!mixed) {
       context.warn("the chains have not converged: " + chains.complaint);
     }
-    if (!annealed.converged) {
+    if (annealed.uneven) {
       context.warn(
           fmt::format("annealing through {} temperatures left the log weights spread by {:.2g}, so "
-                      "the evidence misses its "
-                      "target_error of {:g}{}",
-                      annealed.temperatures, annealed.spread, target_error_,
-                      annealed.spread > kLargestTrustedSpread ? ", and is probably too low" : ""));
+                      "the evidence is "
+                      "probably too low and its error too small",
+                      annealed.temperatures, annealed.spread));
+    } else if (!annealed.precise) {
+      context.warn(
+          fmt::format("annealing through {} temperatures did not reach the target_error of {:g}",
+                      annealed.temperatures, target_error_));
     }
+    const bool converged = mixed && annealed.precise && !annealed.uneven;
     Solution solution{
-        .summary = {
-            .status = mixed && annealed.converged ? Status::converged : Status::not_converged,
-            .log_evidence = annealed.evidence,
-            .iterations = chains.iterations,
-            .diagnostics = {{"r_hat", chains.mixing.r_hat},
-                            {"effective_sample_size", chains.mixing.effective_size},
-                            {"divergences", chains.divergences},
-                            {"acceptance", chains.acceptance},
-                            {"step_size", chains.step_size},
-                            {"thinning", chains.thinning},
-                            {"samples", chains.draws.cols()},
-                            {"preconditioned", sites ? 1 : 0},
-                            {"temperatures", annealed.temperatures},
-                            {"log_spread", annealed.spread}}}};
+        .summary = {.status = converged ? Status::converged : Status::not_converged,
+                    .log_evidence = annealed.evidence,
+                    .iterations = chains.iterations,
+                    .diagnostics = {{"r_hat", chains.mixing.r_hat},
+                                    {"effective_sample_size", chains.mixing.effective_size},
+                                    {"divergences", chains.divergences},
+                                    {"acceptance", chains.acceptance},
+                                    {"step_size", chains.step_size},
+                                    {"thinning", chains.thinning},
+                                    {"samples", chains.draws.cols()},
+                                    {"preconditioned", sites ? 1 : 0},
+                                    {"temperatures", annealed.temperatures},
+                                    {"log_spread", annealed.spread}}}};
     if (problem.wants_predictions) {
       // Half chains that have mixed are nearly independent, so they serve as the groups.
       solution.posterior = std::make_shared<ParticlePosterior>(

@@ -177,7 +177,7 @@ Summary assess(const VectorView& log_estimates, Index group_size, const Effort& 
       .log_evidence = evidence,
       .diagnostics = {
           {"samples", groups * group_size}, {"groups", groups}, {"log_spread", spread}}};
-  if (spread > kLargestTrustedSpread) {
+  if (too_uneven(log_estimates)) {
     summary.status = Status::not_converged;
     const std::string symptom =
         lost > 0 ? fmt::format("{} of {} groups lost them all", lost, groups)

@@ -139,17 +139,17 @@ TEST_CASE("The estimates of Z are unbiased even with few particles and a poor gu
 }
 
 TEST_CASE("The bootstrap sampler says when its particles collapse") {
-  const Dataset data = read_dataset(source_path("experiments/data/ripley-synth-train.csv"));
+  const Dataset data = read_dataset(source_path("experiments/data/sonar.csv"));
   const auto fit = [&](double variance, const char* options) {
     return fit_gp(
-        model(fmt::format("{{type: orthant_bootstrap, {}}}", options), "probit", variance, "0.5") +
+        model(fmt::format("{{type: orthant_bootstrap, {}}}", options), "probit", variance, "1.5") +
             ", tune: none, standardize: false",
         data);
   };
-  const Record degenerate = fit(9, "samples: 4000");
+  const Record degenerate = fit(100, "samples: 4000");
   CHECK(degenerate.trial.summary.status == Status::not_converged);
   CHECK_THAT(all_warnings(degenerate), contains("the particles collapsed") && contains("too low"));
-  CHECK_THAT(fit(1e4, "samples: 400").error,
+  CHECK_THAT(fit(1e4, "samples: 32").error,
              contains("the particles collapsed") && contains("use the inference 'orthant'"));
 }
 

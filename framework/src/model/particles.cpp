@@ -88,4 +88,9 @@ double log_spread(const VectorView& log_estimates) {
                                    : std::numeric_limits<double>::infinity();
 }
 
+bool too_uneven(const VectorView& log_estimates) {
+  const double relative_error = 1 / std::sqrt(2 * (log_estimates.size() - 1));  // of a sample's sd
+  return log_spread(log_estimates) * (1 + 2 * relative_error) > 1.5;
+}
+
 }  // namespace gpclab

@@ -52,9 +52,11 @@ class ParticlePosterior : public Posterior {
 /// their logarithms. Its standard error is that of the mean, relative to the mean.
 Evidence pool_estimates(const VectorView& log_estimates);
 
-/// The standard deviation of those logarithms. Above about 1.5 a few rare runs carry the mean, so
-/// the pooled estimate tends to be too low and its error too small.
+/// The standard deviation of those logarithms.
 double log_spread(const VectorView& log_estimates);
-inline constexpr double kLargestTrustedSpread = 1.5;
+
+/// Whether that spread might, given how few the estimates are, be above 1.5. Rare runs then carry
+/// the mean, so the pooled estimate tends to be too low and its error too small.
+bool too_uneven(const VectorView& log_estimates);
 
 }  // namespace gpclab
