@@ -15,6 +15,7 @@ methods:
     inference:
       type: orthant_bootstrap
       count: hard
+      groups: 8
       samples: {sweep: [10000, 100000]}
       kept_samples: 2  # only the evidence is scored
   guided:

@@ -22,7 +22,9 @@ methods:
       type: orthant_bootstrap
       count: hard
       samples: {sweep: [10000, 100000]}
-      largest_group: 100000  # the paper does not divide so few samples; 8 groups remain, for the error
+      # The paper does not divide so few samples at all; these groups are for the error bar.
+      groups: 8
+      largest_group: 100000
   guided:
     <<: *linear
     inference: {type: orthant, samples: 4096}

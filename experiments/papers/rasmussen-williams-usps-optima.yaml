@@ -13,11 +13,13 @@ methods:
     kernel: {type: squared_exponential, lengthscale: 17.28778184056764, variance: 109.9471724521235}
     tune: none
     standardize: false
-  ep:
+  ep: &ep
     <<: *book
     inference: ep
     # log l = 2.6 and log sf = 4.1.
     kernel: {type: squared_exponential, lengthscale: 13.46373803500169, variance: 3640.950307332352}
+  exact_at_laplace: {<<: *book, inference: orthant}
+  exact_at_ep: {<<: *ep, inference: orthant}
 
 metrics: [log_evidence, information_bits, error_rate]
 
@@ -35,3 +37,12 @@ expect:
      source: "recomputed; figure 3.8 has about 0.89"}
   - {dataset: usps, method: ep, metric: error_rate, value: 0.02717, within: 0.0001,
      source: "21 of 773, as in the book"}
+  # Within four combined standard errors.
+  - {dataset: usps, method: exact_at_laplace, metric: log_evidence, value: -94.628, within: 0.03,
+     source: "recomputed, ± 0.004"}
+  - {dataset: usps, method: exact_at_ep, metric: log_evidence, value: -89.87, within: 0.07,
+     source: "recomputed, ± 0.015; figure 3.12 is close to EP"}
+  - {dataset: usps, method: exact_at_ep, metric: information_bits, value: 0.8856, within: 0.001,
+     source: "recomputed"}
+  - {dataset: usps, method: exact_at_ep, metric: error_rate, value: 0.02717, within: 0.0001,
+     source: "recomputed, 21 of 773"}

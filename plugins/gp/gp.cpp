@@ -1,6 +1,8 @@
 // The estimator that composes a mean, a kernel, a likelihood, an inference method and tuning.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "doubts.hpp"
 #include "gpclab/registry/plugin.hpp"
 #include "model.hpp"
@@ -35,6 +37,26 @@ std::shared_ptr<const Inference> make_inference(const Config& config, const Like
                                    : fmt::format("these can: {}", fmt::join(others, ", "))));
   }
   return inference;
+}
+
+/// A resolved component without its hyperparameters' settings, which are the maps with `fixed`.
+Config form_of(const Config& config) {
+  if (config.is_list()) {
+    std::vector<Config> items;
+    std::ranges::transform(config.items(), std::back_inserter(items), form_of);
+    return Config::list(std::move(items));
+  }
+  if (!config.is_map()) {
+    return config;
+  }
+  std::vector<Config::Entry> entries;
+  for (const Config::Entry& entry : config.entries()) {
+    // Whether there is one length scale or several shows in the values.
+    if (entry.key != "ard" && (!entry.value.is_map() || entry.value.find("fixed") == nullptr)) {
+      entries.push_back({entry.key, form_of(entry.value)});
+    }
+  }
+  return Config::map(std::move(entries));
 }
 
 class Gp final : public Estimator {
@@ -77,9 +99,9 @@ class Gp final : public Estimator {
   void check_source(const Estimator& source, const Dataset& data) const override {
     const auto* const other = dynamic_cast<const Gp*>(&source);
     if (other == nullptr || other->standardize_ != standardize_ ||
-        other->config_.kernel.at("type").text() != config_.kernel.at("type").text()) {
+        form_of(other->config_.kernel).json() != form_of(config_.kernel).json()) {
       throw InputError(
-          fmt::format("'{}' must be a gp with the same type of kernel and the same 'standardize'",
+          fmt::format("'{}' must be a gp with the same form of kernel and the same 'standardize'",
                       source_->text()));
     }
     const Space theirs(other->process_, data);
@@ -113,6 +135,12 @@ class Gp final : public Estimator {
     Evaluation result = process_.evaluate(
         *inference_, train, values, {request.wants_gradient, request.wants_predictions}, context);
     Summary& summary = result.summary;
+    summary.form =
+        form_of(Config::map({{"mean", config_.mean},
+                             {"kernel", config_.kernel},
+                             {"likelihood", config_.likelihood},
+                             {"standardize", Config::plain(standardize_ ? "true" : "false")}}))
+            .json();
     summary.hyperparameters = space.named(values);
     summary.gradient = space.named(result.gradient.value_or(Values()));
     if (tunes) {
@@ -134,7 +162,7 @@ class Gp final : public Estimator {
  private:
   struct {
     Config mean, kernel, likelihood;
-  } config_;  // for messages
+  } config_;
   Process process_;
   std::shared_ptr<const Inference> inference_;
   std::optional<TuningSettings> tuning_;

@@ -10,6 +10,7 @@ namespace gpclab::mcmc {
 namespace {
 
 constexpr Index kChainsInStep = 4;
+constexpr Index kShortestHalf = 32;  // with fewer draws, noise alone would fail R-hat
 constexpr double kLargestRHat = 1.05;
 constexpr double kEnoughDraws = 400;
 constexpr double kToleratedDivergences = 1e-3;  // as a share of the transitions
@@ -81,7 +82,8 @@ Chains run_chains(const Target& target, const Move& move, const ChainSettings& s
                              context.random.fork("chains").fork(first)),
                      move.largest_step / 2});
   }
-  const Index length = 2 * std::max<Index>(block_count(settings.samples, 2 * settings.chains), 4);
+  const Index length =
+      2 * std::max<Index>(block_count(settings.samples, 2 * settings.chains), kShortestHalf);
   const Index most_thinning = settings.max_iterations / length;
   Chains result{.draws = Matrix(target.dimension(), length * settings.chains)};
   const auto draws = static_cast<double>(result.draws.cols());

@@ -17,7 +17,7 @@ Mixing diagnose_one(const MatrixView& trace) {
   const double between =
       (means.array() - means.mean()).square().sum() / static_cast<double>(trace.cols() - 1);
   const double variance = centred.squaredNorm() / draws + between;
-  if (variance == 0) {
+  if (variance < 1e-24) {  // constant but for rounding, as the excess is when q is exact
     return {1, draws};
   }
   const auto correlation = [&](Index lag) {

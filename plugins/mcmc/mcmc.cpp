@@ -99,7 +99,7 @@ class MarkovChains final : public Inference {
 std::vector<Option> chain_options(const char* max_iterations, const char* acceptance,
                                   const char* runs) {
   return {
-      Option::integer("samples", "The draws to keep, over all chains.")
+      Option::integer("samples", "The draws to keep, over all chains; at least 64 of each.")
           .at_least(16)
           .by_default("4096"),
       Option::integer("chains", "They run in parallel.").at_least(2).at_most(1024).by_default("16"),

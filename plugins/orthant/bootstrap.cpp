@@ -210,7 +210,7 @@ void add_bootstrap(Registry& registry) {
                            "The fewest independent groups, whose spread gives the errors.")
                .at_least(2)
                .at_most(1e6)
-               .by_default("8"),
+               .by_default("16"),
            Option::integer("largest_group",
                            "More groups are used to stay within it, which bounds the memory.")
                .at_least(2)

@@ -160,6 +160,11 @@ class Guided final : public Inference {
     if (options.has("target_error") || !options.has("samples")) {
       effort_.target_error =
           options.has("target_error") ? options["target_error"].number() : kUsualTarget;
+      effort_.samples = std::min(effort_.samples, effort_.max_samples);
+    }
+    if (guide_->approximation()) {
+      throw InputError(options["guide"].location(),
+                       "the guide must be an approximation with Gaussian sites, such as ep");
     }
   }
 
@@ -238,7 +243,7 @@ void add_guided(Registry& registry) {
                .at_least(2)
                .by_default("16384"),
            Option::component<Inference>("guide", "The method whose sites make the proposal.")
-               .by_default("{type: ep, tolerance: 1e-3}")}});
+               .by_default("ep")}});
 }
 
 }  // namespace gpclab::orthant

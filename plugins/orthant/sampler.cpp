@@ -86,6 +86,8 @@ class Pool {
   }
   [[nodiscard]] const std::optional<WhitenedMoments>& moments() const { return moments_; }
 
+  [[nodiscard]] Index group_size() const { return group_size_; }
+
   void grow(Index total, const Context& context) {
     while (size() < total) {
       // Groups that wait to be added to the moments hold their particles, so few may wait.
@@ -108,14 +110,16 @@ class Pool {
 
   /// The basis and its factor are left to the caller.
   [[nodiscard]] Particles take_particles() {
-    const Index groups = std::ssize(kept_);
+    // The errors of predictions cost the square of the groups' number, so many are taken in runs.
+    const Index run = block_count(std::ssize(kept_), 128);
+    const Index groups = std::ssize(kept_) / run * run;
     const double log_total = log_sum_exp(log_estimates().head(groups));
     if (log_total == kLost) {
       throw NumericalError("every group that was kept for predictions lost all of its particles");
     }
     Particles all{.whitened = Matrix(groups * group_size_, geometry_.size()),
                   .weights = Vector(groups * group_size_),
-                  .groups = groups};
+                  .groups = groups / run};
     for (Index g = 0; g < groups; ++g) {
       const Group group = std::move(kept_[g]);
       all.whitened.middleRows(g * group_size_, group_size_) = group.whitened;
@@ -162,37 +166,65 @@ void reach_target(Pool& pool, double target, Index most_groups, const Context& c
   }
 }
 
-Summary assess(const VectorView& log_estimates, Index group_size, const Effort& effort,
-               const std::string& remedy, const Context& context) {
-  const Index groups = log_estimates.size();
-  const Index lost = (log_estimates.array() == kLost).count();
-  if (lost == groups) {
-    throw NumericalError(fmt::format(
-        "the particles collapsed: in each of {} groups, all {} were rejected at once; {}", groups,
-        group_size, remedy));
+/// When P is nearly 1, all of 1 - P comes from the rare particles that near a bound, and the groups
+/// cannot show an error that none of them has met. This many particles would meet enough.
+double particles_to_resolve(const Evidence& evidence) {
+  constexpr double kEncounters = 100;
+  return *evidence.std_error < 1e-13 || evidence.value < -0.1
+             ? 0
+             : kEncounters / std::max(-evidence.value, 1e-13);
+}
+
+void resolve_near_certainty(Pool& pool, Index most_groups, const Context& context) {
+  constexpr double kWorthTrying = 1e6;
+  const double wanted = particles_to_resolve(pool_estimates(pool.log_estimates()));
+  if (wanted > static_cast<double>(pool.size() * pool.group_size())) {
+    const auto particles = static_cast<Index>(std::min(2 * wanted, kWorthTrying));
+    pool.grow(std::min(block_count(particles, pool.group_size()), most_groups), context);
   }
-  const Evidence evidence = pool_estimates(log_estimates);
-  const double spread = log_spread(log_estimates);
-  Summary summary{
-      .log_evidence = evidence,
-      .diagnostics = {
-          {"samples", groups * group_size}, {"groups", groups}, {"log_spread", spread}}};
-  if (too_uneven(log_estimates)) {
+}
+
+Summary assess(const Pool& pool, const Effort& effort, const std::string& remedy,
+               const Context& context) {
+  if (pool.log_estimates().maxCoeff() == kLost) {
+    throw NumericalError(fmt::format(
+        "the particles collapsed: in each of {} groups, all {} were rejected at once; {}",
+        pool.size(), pool.group_size(), remedy));
+  }
+  Evidence evidence = pool_estimates(pool.log_estimates());
+  const Index samples = pool.size() * pool.group_size();
+  Summary summary{.diagnostics = {{"samples", samples},
+                                  {"groups", pool.size()},
+                                  {"log_spread", log_spread(pool.log_estimates())}}};
+  const auto doubt = [&](const std::string& message) {
     summary.status = Status::not_converged;
+    context.warn(message);
+  };
+  if (too_uneven(pool.log_estimates())) {
+    const Index lost = (pool.log_estimates().array() == kLost).count();
     const std::string symptom =
-        lost > 0 ? fmt::format("{} of {} groups lost them all", lost, groups)
-                 : fmt::format("the groups' log evidences spread by {:.2g}", spread);
-    context.warn(
+        lost > 0 ? fmt::format("{} of {} groups lost them all", lost, pool.size())
+                 : fmt::format("the groups' log evidences spread by {:.2g}",
+                               log_spread(pool.log_estimates()));
+    doubt(
         fmt::format("the particles collapsed ({}), so the evidence is probably too low and its "
                     "error too small; {}",
                     symptom, remedy));
   }
   if (effort.target_error && *evidence.std_error > *effort.target_error) {
-    summary.status = Status::not_converged;
-    context.warn(fmt::format(
+    doubt(fmt::format(
         "the standard error is {:.2g} after max_samples, above the target_error of {:g}",
         *evidence.std_error, *effort.target_error));
   }
+  if (particles_to_resolve(evidence) > static_cast<double>(samples)) {
+    doubt(
+        fmt::format("the probability is too close to 1 for {} particles to resolve, so its error "
+                    "may be up to {:.1g}, "
+                    "whatever the standard error says",
+                    samples, 10 / static_cast<double>(samples)));
+  }
+  evidence.value = std::min(evidence.value, 0.0);  // only such an estimate can exceed 1
+  summary.log_evidence = evidence;
   return summary;
 }
 
@@ -209,9 +241,10 @@ Sampled sample(const Problem& problem, Geometry geometry, const StepperFactory& 
   pool.grow(groups, context);
   if (effort.target_error) {
     reach_target(pool, *effort.target_error, effort.max_samples / group_size, context);
+    resolve_near_certainty(pool, effort.max_samples / group_size, context);
   }
 
-  Sampled result{assess(pool.log_estimates(), group_size, effort, remedy, context), {}, {}};
+  Sampled result{assess(pool, effort, remedy, context), {}, {}};
   if (pool.moments()) {
     result.adjoint.emplace().priors.push_back(pool.moments()->adjoint(geometry));
   }

@@ -101,6 +101,18 @@ TEST_CASE("gpclab orthant takes infinite and far and close bounds") {
   }
 }
 
+TEST_CASE("gpclab orthant resolves a probability near 1 or says that it cannot") {
+  const std::string matrix = one_factor_matrix(std::vector(10, std::sqrt(0.9)));
+  const auto log_factor = [](double u) {
+    return 10 * log_between((-4 - std::sqrt(0.9) * u) / std::sqrt(0.1),
+                            (4 - std::sqrt(0.9) * u) / std::sqrt(0.1));
+  };
+  check_box(box_probability(matrix, {"--lower", "-4", "--upper", "4"}),
+            tilt({0, 1}, log_factor, 4).log_normalizer, 3e-5);
+  CHECK_THAT(run_orthant(matrix, {"--lower", "-4", "--upper", "4", "--samples", "4096"}).err,
+             contains("too close to 1"));
+}
+
 TEST_CASE("gpclab orthant reads a mean and bounds from lists and files") {
   Scratch scratch;
   const std::string upper = scratch.write("upper.csv", "upper\n3\nInf\n");

@@ -46,6 +46,17 @@ TEST_CASE("A cell whose source failed is skipped with the reason") {
   CHECK_THAT(trouble_lines(results).at(1), contains("skipped: crabs / b, split 1: the method 'a'"));
 }
 
+TEST_CASE("A reference that is another model or has not converged is marked") {
+  const Results results = Bench().run(std::string(kCrabs) + R"(
+methods: {same: {tune: none}, logit: {tune: none, likelihood: logit}, rough: {tune: none, inference: {max_iterations: 1}}}
+reference: rough
+metrics: [auc])");
+  CHECK(results.series[0].cells[0].scores[1 + kSameHyperparameters] == 1);
+  CHECK(results.series[1].cells[0].scores[1 + kSameHyperparameters] == 0);
+  CHECK_THAT(results.series[0].cells[0].warnings.at(0),
+             contains("a reference that did not converge"));
+}
+
 TEST_CASE("A link that cannot work stops the study") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"{a: {tune: {from: b}}, b: {tune: {from: a}}}",
@@ -53,7 +64,9 @@ TEST_CASE("A link that cannot work stops the study") {
        "a"},
       {"{ep: gp, b: {tune: {from: pe}}}", "s.yaml:3:36: unknown method 'pe'"},
       {"{a: {kernel: matern}, b: {tune: {from: a}}}",
-       "s.yaml:3:49: 'a' must be a gp with the same type of kernel"},
+       "s.yaml:3:49: 'a' must be a gp with the same form of kernel"},
+      {"{a: {kernel: {type: matern, nu: 0.5}}, b: {kernel: matern, tune: {from: a}}}",
+       "the same form of kernel"},
       {"{a: {kernel: {ard: true}}, b: {tune: {from: a}}}",
        "has no kernel.lengthscale of 1 value(s)"},
       {"{a: {inference: {sweep: [ep]}}, b: {inference: {sweep: [hmc]}, tune: {from: a}}}",

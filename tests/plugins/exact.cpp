@@ -23,6 +23,7 @@ void check_evidence(const Record& record, const std::string& inference, double e
 }
 
 void check_probability(const Record& record, Index row, double expected) {
+  CHECK(record.trial.prediction.probability_std_error(row, 1) < 0.02);
   CHECK_THAT(positive_probability(record)[row],
              within_errors(expected, record.trial.prediction.probability_std_error(row, 1)));
 }
@@ -60,6 +61,9 @@ void check_peer_case(const PeerCase& peer, const std::string& inference) {
     }
   };
   const Prediction& found = record.trial.prediction;
+  CHECK(found.probability_std_error.maxCoeff() < 0.02);
+  CHECK((found.latent_mean_std_error.array() < 0.1 * found.latent_variance.array().sqrt()).all());
+  CHECK((found.latent_variance_std_error.array() < 0.15 * found.latent_variance.array()).all());
   check("probability", positive_probability(record), found.probability_std_error.col(1));
   check("latent_mean", found.latent_mean, found.latent_mean_std_error);
   check("latent_variance", found.latent_variance, found.latent_variance_std_error);

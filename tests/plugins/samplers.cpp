@@ -153,6 +153,24 @@ TEST_CASE("The bootstrap sampler says when its particles collapse") {
              contains("the particles collapsed") && contains("use the inference 'orthant'"));
 }
 
+TEST_CASE("The errors of sampled probabilities match their spread over seeds") {
+  const Sample sample = one_feature(30);
+  const auto estimator = make<Estimator>(fmt::format(
+      "{{type: gp, tune: none, standardize: false, {} inference: {}}}", kLinear,
+      GENERATE("{type: orthant, samples: 1024}", "{type: orthant_bootstrap, samples: 4000}",
+               "{type: hmc, samples: 1024}")));
+  Array misses(100);
+  Array errors(100);
+  parallel_for(100, [&](Index seed) {
+    const Prediction found = estimator->fit({sample.train}, {.random = RandomStream(seed)})
+                                 ->predict(sample.test.inputs, {});
+    misses[seed] = found.probabilities()(1, 1) - sample.truth.probabilities(1, 1);
+    errors[seed] = found.probability_std_error(1, 1);
+  });
+  CHECK_THAT(std::log(errors.matrix().norm() / misses.matrix().norm()),
+             WithinAbs(0, std::log(1.33)));
+}
+
 TEST_CASE("The exact gradient matches its references") {
   const PeerCase peer = peer_cases("exact").front();
   const std::vector<Summary> runs =

@@ -84,13 +84,16 @@ Evidence pool_estimates(const VectorView& log_estimates) {
 }
 
 double log_spread(const VectorView& log_estimates) {
-  return log_estimates.allFinite() ? sample_sd(log_estimates)
-                                   : std::numeric_limits<double>::infinity();
+  std::vector<double> finite(log_estimates.begin(), log_estimates.end());
+  std::erase_if(finite, [](double value) { return std::isinf(value); });
+  return finite.size() < 2 ? std::numeric_limits<double>::infinity()
+                           : sample_sd(Eigen::Map<const Array>(finite.data(), std::ssize(finite)));
 }
 
 bool too_uneven(const VectorView& log_estimates) {
   const double relative_error = 1 / std::sqrt(2 * (log_estimates.size() - 1));  // of a sample's sd
-  return log_spread(log_estimates) * (1 + 2 * relative_error) > 1.5;
+  return log_spread(log_estimates) * (1 + 2 * relative_error) > 1.5 ||
+         10 * log_estimates.array().isInf().count() > log_estimates.size();
 }
 
 }  // namespace gpclab

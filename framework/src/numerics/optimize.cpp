@@ -16,6 +16,9 @@ using Stop = Maximum::Stop;
 // plateau.
 constexpr double kFirstReach = 3;
 
+// A noisy search ends after this many evaluations in a row without a gain above the noise.
+constexpr Index kPatience = 5;
+
 /// Keeps the best point and decides when to stop: NLopt's own tests are relative to the value,
 /// whose zero means nothing here, and it may report failure at a perfectly good point.
 class Climber {
@@ -24,7 +27,7 @@ class Climber {
 
   Maximum run() {
     // A fresh start drops curvature estimates gone stale; give up when that gains nothing.
-    while (best_.stop == Stop::stalled) {
+    while (goes_on()) {
       const double before = best_.value;
       const bool settled = climb();
       if (best_.stop == Stop::stalled && settled && !search_.has_gradient && !at_edge()) {
@@ -51,6 +54,11 @@ class Climber {
     return blocked.select(0, gradient.array().abs()).maxCoeff();
   }
 
+  [[nodiscard]] bool goes_on() const {
+    const bool lost_in_noise = search_.has_gradient && best_.error > 0 && idle_ >= kPatience;
+    return best_.stop == Stop::stalled && !error_ && !lost_in_noise;
+  }
+
   /// Whether the best point has gone as far as this run may take it.
   [[nodiscard]] bool at_edge() const {
     return (best_.position - origin_).lpNorm<Eigen::Infinity>() >= reach_ - 1e-9;
@@ -65,6 +73,7 @@ class Climber {
     const auto height = search_.objective(x, search_.has_gradient ? &gradient : nullptr);
     ++best_.evaluations;
     const bool defined = height && std::isfinite(height->value) && gradient.allFinite();
+    idle_ = defined && (first || height->value > best_.value + best_.error) ? 0 : idle_ + 1;
     if (defined && (first || height->value > best_.value)) {
       best_.position = x;
       best_.value = height->value;
@@ -85,13 +94,13 @@ class Climber {
     // Where there is no value, a cliff sends the line search back.
     Point point{self.best_.value - 1e3 * self.scale_, Vector::Zero(size)};
     try {
-      if (self.best_.stop == Stop::stalled && !self.error_ && !self.at_edge()) {
+      if (self.goes_on() && !self.at_edge()) {
         point = self.evaluate(Eigen::Map<const Vector>(x, size)).value_or(point);
       }
     } catch (...) {
       self.error_ = std::current_exception();  // it must not unwind through C
     }
-    if (self.best_.stop != Stop::stalled || self.error_ || self.at_edge()) {
+    if (!self.goes_on() || self.at_edge()) {
       nlopt_force_stop(self.optimizer_);
     }
     if (gradient != nullptr) {
@@ -134,6 +143,7 @@ class Climber {
   const Search& search_;
   Maximum best_;  // `stalled` until there is a better reason to stop
   Vector best_gradient_;
+  Index idle_ = 0;
   Vector origin_;
   double reach_ = kFirstReach;
   nlopt_opt optimizer_ = nullptr;

@@ -31,10 +31,11 @@ Distances compare(const Trial& trial, const Trial& reference) {
     return a.path == b.path &&
            std::equal(a.value.begin(), a.value.end(), b.value.begin(), b.value.end());
   };
-  found[kSameHyperparameters] =
-      std::ranges::equal(trial.summary.hyperparameters, reference.summary.hyperparameters, same)
-          ? 1
-          : 0;
+  found[kSameHyperparameters] = trial.summary.form == reference.summary.form &&
+                                        std::ranges::equal(trial.summary.hyperparameters,
+                                                           reference.summary.hyperparameters, same)
+                                    ? 1
+                                    : 0;
   return found;
 }
 

@@ -144,6 +144,7 @@ Json outcome_json(const Record& record) {
 Json record_json(const Record& record) {
   const Trial& trial = record.trial;
   Json json = outcome_json(record);
+  json["form"] = trial.summary.form;
   json["classes"] = trial.train.classes;
   json["train_targets"] = matrix_json(trial.train.values);
   json["test_targets"] = matrix_json(trial.test.values);
@@ -163,6 +164,7 @@ Record read_record(const Json& json) {
   Summary summary{.status = read_name<Status>(json.at("status"), kStatusNames),
                   .log_evidence = read_evidence(json.at("log_evidence")),
                   .iterations = json.at("iterations").get<Index>(),
+                  .form = json.value("form", ""),
                   .hyperparameters = read_named(json.at("hyperparameters")),
                   .gradient = read_named(json.value("log_evidence_gradient", Json::object())),
                   .tuning = json.value("tuning", "")};

@@ -105,7 +105,14 @@ void add_distances(const Cell& cell, const Study& study, const ResultFolder& fol
   if (cell.job->reference) {
     const auto own = folder.load_success(cell.job->keys[cell.split]);
     const auto reference = folder.load_success(study.jobs[*cell.job->reference].keys[cell.split]);
-    distances = own && reference ? compare(own->trial, reference->trial) : distances;
+    if (own && reference) {
+      distances = compare(own->trial, reference->trial);
+      if (reference->trial.summary.status != Status::converged &&
+          cell.job->setting.method != study.reference) {
+        cell.result->warnings.emplace_back(
+            "its distances are from a reference that did not converge");
+      }
+    }
   }
   cell.result->scores.insert(cell.result->scores.end(), distances.begin(), distances.end());
 }

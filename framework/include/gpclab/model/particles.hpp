@@ -52,11 +52,12 @@ class ParticlePosterior : public Posterior {
 /// their logarithms. Its standard error is that of the mean, relative to the mean.
 Evidence pool_estimates(const VectorView& log_estimates);
 
-/// The standard deviation of those logarithms.
+/// The standard deviation of those logarithms, leaving out estimates of zero.
 double log_spread(const VectorView& log_estimates);
 
-/// Whether that spread might, given how few the estimates are, be above 1.5. Rare runs then carry
-/// the mean, so the pooled estimate tends to be too low and its error too small.
+/// Whether that spread might, given how few the estimates are, be above 1.5, or over a tenth are
+/// zero. Rare runs then carry the mean, so the pooled estimate tends to be too low and its error
+/// too small.
 bool too_uneven(const VectorView& log_estimates);
 
 }  // namespace gpclab

@@ -38,6 +38,9 @@ struct Summary {
 
   // An estimator fills in the rest; an inference method leaves it.
 
+  /// The model apart from its hyperparameters' values. Two fits with the same form and values
+  /// describe the same posterior.
+  std::string form{};
   std::vector<NamedValue> hyperparameters{};
   /// Of the log evidence, in the hyperparameters' coordinates; empty if it was not computed.
   std::vector<NamedValue> gradient{};
