@@ -1,5 +1,5 @@
 # USPS digits 3 against 5 over the 17 x 23 grid of Rasmussen and Williams (2006), figures 3.7 to 3.9.
-# The book does not state the grid's end points; these are read off its axes.
+# The book does not state the grid's end points; these are approximate.
 # The data is not bundled: see experiments/data/README.md.
 version: 1
 
