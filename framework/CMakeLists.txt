@@ -8,13 +8,15 @@ function(layer name)
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${name})
 endfunction()
 
-layer(base context.cpp error.cpp files.cpp matrix.cpp parallel.cpp random.cpp text.cpp)
-layer(numerics blas.cpp linalg.cpp optimize.cpp quadrature.cpp sampling.cpp special.cpp)
+layer(base context.cpp error.cpp files.cpp matrix.cpp memory.cpp parallel.cpp random.cpp
+           text.cpp)
+layer(numerics blas.cpp blocks.cpp linalg.cpp optimize.cpp quadrature.cpp sampling.cpp special.cpp)
 layer(registry compatibility.cpp config.cpp hyperparameter.cpp loader.cpp registry.cpp resolve.cpp
                schema.cpp yaml.cpp)
 layer(data csv.cpp dataset.cpp inputs.cpp matrix_file.cpp reader.cpp)
-layer(model kernel.cpp likelihood.cpp mixture.cpp parametric.cpp particles.cpp prediction.cpp
-            prior.cpp sites.cpp)
+layer(model coupled.cpp coupled_factors.cpp kernel.cpp likelihood.cpp mixture.cpp newton.cpp
+            orthant_form.cpp parametric.cpp particles.cpp prediction.cpp prior.cpp sites.cpp
+            sparse.cpp)
 layer(study comparison.cpp data_source.cpp expectation.cpp method.cpp override.cpp provenance.cpp
             record.cpp record_json.cpp results.cpp runner.cpp store.cpp study.cpp sweep.cpp)
 layer(report statistics.cpp terminal.cpp text_table.cpp)
@@ -43,5 +45,5 @@ target_link_libraries(gpclab_internal INTERFACE gpclab fmt::fmt nlohmann_json::n
 
 add_executable(program cli/command_line.cpp cli/fit.cpp cli/main.cpp cli/orthant.cpp
                        cli/outcome.cpp cli/plugin.cpp cli/run.cpp cli/status_line.cpp)
-set_target_properties(program PROPERTIES OUTPUT_NAME gpclab UNITY_BUILD ON)
+set_target_properties(program PROPERTIES OUTPUT_NAME gpclab UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(program PRIVATE gpclab_internal Boost::program_options)

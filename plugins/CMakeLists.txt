@@ -7,18 +7,23 @@ function(built_in name)
   gpclab_add_plugin(${name} ${ARGN})
   target_link_libraries(${name}_plugin PRIVATE fmt::fmt)
   # One translation unit for each plugin, since most of the compiler's time goes into Eigen.
-  set_target_properties(${name}_plugin PROPERTIES UNITY_BUILD ON)
+  set_target_properties(${name}_plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   add_dependencies(plugins ${name}_plugin)
 endfunction()
 
 built_in(ep approximation.cpp ep.cpp propagation.cpp)
-built_in(gp doubts.cpp gp.cpp model.cpp process.cpp space.cpp tuning.cpp)
+built_in(gp defaults.cpp doubts.cpp gp.cpp model.cpp process.cpp space.cpp tuning.cpp)
 built_in(kernels composite.cpp distances.cpp dot_product.cpp plugin.cpp stationary.cpp)
-built_in(laplace laplace.cpp mode.cpp newton_system.cpp)
-built_in(likelihoods binary.cpp interval.cpp plugin.cpp sigmoid_integral.cpp)
+built_in(laplace landscape.cpp laplace.cpp mode.cpp)
+built_in(likelihoods binary.cpp interval.cpp many_classes.cpp multinomial_probit.cpp plugin.cpp
+                     sigmoid_integral.cpp softmax.cpp)
 built_in(mcmc annealing.cpp chains.cpp diagnostics.cpp mcmc.cpp moves.cpp target.cpp)
 built_in(means means.cpp)
 built_in(metrics metrics.cpp scores.cpp)
-built_in(orthant bootstrap.cpp engine.cpp geometry.cpp guided.cpp plugin.cpp sampler.cpp)
+built_in(orthant basis.cpp bootstrap.cpp engine.cpp geometry.cpp guided.cpp plugin.cpp sampler.cpp)
 built_in(splits splits.cpp)
 built_in(synthetic linear_probit.cpp synthetic.cpp)
+built_in(variational ascent.cpp dense_family.cpp logit_bound.cpp logit_site.cpp methods.cpp
+                     other_evidences.cpp selectors.cpp site_bound.cpp sparse_family.cpp trials.cpp
+                     variational.cpp)
+built_in(wrappers one_vs_rest.cpp)

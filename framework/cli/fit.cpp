@@ -88,7 +88,8 @@ void print_text(const Dataset& train, const Config& resolved, const Record& reco
   if (const auto& evidence = summary.log_evidence) {
     rows.push_back({"log evidence", evidence_text(*evidence)});
   }
-  for (const char* name : {"samples", "r_hat", "effective_sample_size", "divergences"}) {
+  for (const char* name :
+       {"inducing", "samples", "r_hat", "effective_sample_size", "divergences"}) {
     if (const auto found = summary.diagnostics.find(name); found != summary.diagnostics.end()) {
       rows.push_back({name, fmt::format("{:.7g}", found->second)});
     }
@@ -157,7 +158,8 @@ Exit fit_command(const Arguments& arguments) {
   if (json) {
     print_json(train, record, scores);
   } else {
-    print_text(train, resolved, record, scores);
+    print_text(train, resolve_estimator(estimator->completed(resolved, train), registry), record,
+               scores);
   }
   return record.failed() ? Exit::failed : Exit::done;
 }

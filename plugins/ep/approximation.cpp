@@ -27,13 +27,8 @@ void Approximation::sweep(const Rule& rule, const Context& context) {
 // the next site needs, and then on everything else at once. The columns s that they would have met
 // are Q = Σ L⁻ᵀ, where L is unit lower triangular and holds each c s below its diagonal.
 void Approximation::update_block(Index begin, Index count, const Rule& rule) {
-  const Index below = mean_.size() - begin - count;
-  Matrix& sigma = covariance_.lower;
-  Matrix square = sigma.block(begin, begin, count, count).selfadjointView<Eigen::Lower>();
-  Matrix columns(mean_.size(), count);
-  columns.topRows(begin) = sigma.block(begin, 0, count, begin).transpose();
-  columns.middleRows(begin, count) = square;
-  columns.bottomRows(below) = sigma.block(begin + count, begin, below, count);
+  Matrix columns = covariance_.columns(begin, count);
+  Matrix square = columns.middleRows(begin, count);
 
   Vector mean = mean_.segment(begin, count);
   Vector c(count);

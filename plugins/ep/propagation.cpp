@@ -25,15 +25,15 @@ struct Match {
 };
 
 /// Nothing if the cavity is improper. No variance is a divisor, since K may hold zeros.
-std::optional<Match> match_moments(const ScalarLikelihood& likelihood, const Observation& y,
-                                   const Gaussian& marginal, const Site& site) {
+std::optional<Match> match_moments(const Terms& terms, Index i, const Gaussian& marginal,
+                                   const Site& site) {
   const double kept = 1 - site.precision * marginal.variance;
   if (!(kept > 0 && marginal.variance >= 0)) {
     return std::nullopt;
   }
   const double variance = marginal.variance / kept;
   const Gaussian cavity{marginal.mean - variance * site.slope_at(marginal.mean), variance};
-  Tilted tilted = likelihood.tilted(y, cavity);
+  Tilted tilted = terms(i, cavity);
   const bool limited = 1 + cavity.variance * tilted.curvature < kLeastShrinkage;
   if (limited) {
     tilted.curvature = (kLeastShrinkage - 1) / cavity.variance;
@@ -69,12 +69,12 @@ struct Survey {
 // have the same integral against the cavity. Written about the posterior mean μ, with
 // a_i = shift_i - precision_i μ_i and cavity variance v_i, no term grows as a precision vanishes:
 //   Σ [log Z_i + ½ v_i a_i² + ½ log(1 + precision_i v_i)] - ½ |μ - m|² in K⁻¹ - ½ log |I + K T|.
-Survey survey(const Approximation& q, const ScalarLikelihood& likelihood, const Observations& y) {
+Survey survey(const Approximation& q, const Terms& terms) {
   Survey all;
-  for (Index i = 0; i < y.size(); ++i) {
+  for (Index i = 0; i < q.mean().size(); ++i) {
     const Gaussian marginal = q.marginal(i);
     const Site site = q.site(i);
-    const auto match = match_moments(likelihood, y[i], marginal, site);
+    const auto match = match_moments(terms, i, marginal, site);
     if (!match) {
       ++all.improper;
       continue;
@@ -102,19 +102,19 @@ void install_sites(Approximation& q, const NamedArrays& saved, const Context& co
 
 }  // namespace
 
-FixedPoint propagate(const Problem& problem, const Vector& mean, const Symmetric& gram,
-                     const Settings& settings, const Context& context) {
-  const auto& likelihood = dynamic_cast<const ScalarLikelihood&>(problem.likelihood);
+FixedPoint propagate(const Terms& terms, const Vector& mean, const Symmetric& gram,
+                     const NamedArrays* warm_start, const Settings& settings,
+                     const Context& context) {
   Approximation q(mean, gram);
-  if (problem.warm_start != nullptr) {
-    install_sites(q, *problem.warm_start, context);
+  if (warm_start != nullptr) {
+    install_sites(q, *warm_start, context);
   }
 
   double damping = settings.damping;
   Index skipped = 0;
   const auto update = [&](Index i, const Gaussian& marginal) {
     const Site site = q.site(i);
-    const auto match = match_moments(likelihood, problem.observations[i], marginal, site);
+    const auto match = match_moments(terms, i, marginal, site);
     if (!match) {
       ++skipped;
       return site;
@@ -132,7 +132,7 @@ FixedPoint propagate(const Problem& problem, const Vector& mean, const Symmetric
   while (summary.status != Status::converged && summary.iterations < settings.max_iterations) {
     q.sweep(update, context);
     ++summary.iterations;
-    state = survey(q, likelihood, problem.observations);
+    state = survey(q, terms);
     if (state.improper == 0 && state.residual <= settings.tolerance) {
       summary.status = Status::converged;
     } else if (state.improper == 0 && state.residual < best) {

@@ -24,8 +24,13 @@ struct FixedPoint {
   Summary summary;
 };
 
-/// Sweeps until every site matches its tilted moments. The likelihood must be scalar.
-FixedPoint propagate(const Problem& problem, const Vector& mean, const Symmetric& gram,
-                     const Settings& settings, const Context& context);
+/// Tilts a Gaussian by the term that site i stands for.
+using Terms = std::function<Tilted(Index i, const Gaussian& cavity)>;
+
+/// Sweeps until every site matches its tilted moments. `warm_start` is null, or has an earlier
+/// "precision" and "shift".
+FixedPoint propagate(const Terms& terms, const Vector& mean, const Symmetric& gram,
+                     const NamedArrays* warm_start, const Settings& settings,
+                     const Context& context);
 
 }  // namespace gpclab::ep

@@ -59,8 +59,9 @@ void warn_of_rounding(const Prior& prior, const Posterior* posterior, const Inpu
   // the site precision τ_i, which is below 1 for the usual links.
   const Vector variance = prior.variance(train);
   const auto sites = posterior != nullptr ? posterior->sites() : std::nullopt;
-  const double error = std::numeric_limits<double>::epsilon() *
-                       (sites ? sites->precision.cwiseAbs().dot(variance) : variance.sum());
+  const double error =
+      std::numeric_limits<double>::epsilon() *
+      (sites ? sites->precision.cwiseAbs().rowwise().maxCoeff().dot(variance) : variance.sum());
   if (error > 1e-4) {
     context.warn(fmt::format(
         "at kernel variances up to {:.2g}, rounding may move the log evidence by {:.1g} or more; "

@@ -1,60 +1,89 @@
 #include "process.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace gpclab::gp {
 
 std::vector<Hyperparameter> Process::hyperparameters() const {
   std::vector<Hyperparameter> all;
-  append_hyperparameters(all, "mean", *mean);
-  append_hyperparameters(all, "kernel", *kernel);
+  for (std::size_t c = 0; c < kernels.size(); ++c) {
+    const std::string owner = kernels.size() > 1 ? fmt::format("classes[{}].", c) : "";
+    append_hyperparameters(all, owner + "mean", *mean);
+    append_hyperparameters(all, owner + "kernel", *kernels[c]);
+  }
   append_hyperparameters(all, "likelihood", *likelihood);
   return all;
 }
 
 std::vector<TypicalValue> Process::typical_values(const Dataset& train) const {
-  std::vector<TypicalValue> all = mean->typical_values(train);
-  std::ranges::move(kernel->typical_values(train), std::back_inserter(all));
+  std::vector<TypicalValue> all;
+  for (const auto& kernel : kernels) {
+    std::ranges::move(mean->typical_values(train), std::back_inserter(all));
+    std::ranges::move(kernel->typical_values(train), std::back_inserter(all));
+  }
   std::ranges::move(likelihood->typical_values(train), std::back_inserter(all));
   return all;
 }
 
-Prior Process::prior(Parameters values) const {
-  return {mean, kernel, values.first(values.size() - likelihood->hyperparameters().size())};
+template <class Span>
+Span Process::share(std::size_t prior, Span all) const {
+  const auto count = [&](std::size_t k) {
+    return mean->hyperparameters().size() + kernels[k]->hyperparameters().size();
+  };
+  for (std::size_t k = 0; k < prior; ++k) {
+    all = all.subspan(count(k));
+  }
+  return all.first(count(prior));
+}
+
+std::vector<Prior> Process::priors(Parameters values) const {
+  std::vector<Prior> all;
+  for (std::size_t k = 0; k < kernels.size(); ++k) {
+    all.emplace_back(mean, kernels[k], share(k, values));
+  }
+  return all;
 }
 
 Parameters Process::likelihood_values(Parameters values) const {
   return values.last(likelihood->hyperparameters().size());
 }
 
+Problem Process::problem(std::span<const Prior> priors, const Dataset& train,
+                         const Values& values) const {
+  return {priors, *likelihood, train.inputs, {train.targets, likelihood_values(values)}};
+}
+
 Evaluation Process::evaluate(const Inference& inference, const Dataset& train, const Values& values,
                              const Request& request, const Context& context) const {
-  const Prior shared_prior = prior(values);
-  Solution solution = inference.infer({.priors = {&shared_prior, 1},
-                                       .likelihood = *likelihood,
-                                       .inputs = train.inputs,
-                                       .observations = {train.targets, likelihood_values(values)},
-                                       .wants_gradient = request.gradient,
-                                       .wants_predictions = request.predictions,
-                                       .warm_start = request.warm_start},
-                                      context);
+  const std::vector<Prior> own = priors(values);
+  Problem posed = problem(own, train, values);
+  posed.wants_gradient = request.gradient;
+  posed.wants_predictions = request.predictions;
+  posed.warm_start = request.warm_start;
+  Solution solution = inference.infer(posed, context);
   const auto& evidence = solution.summary.log_evidence;
   if (evidence && !std::isfinite(evidence->value)) {
     throw NumericalError("the log evidence is not finite");
   }
-  std::optional<Values> gradient;
-  if (solution.adjoint) {
-    gradient = zeros_like(values);
-    shared_prior.backpropagate(train.inputs, solution.adjoint->priors.at(0), *gradient);
-    if (solution.adjoint->likelihood.size() != likelihood->hyperparameters().size()) {
+  Evaluation result{std::move(solution.posterior), std::move(solution.summary),
+                    std::move(solution.warm_start)};
+  if (const auto& adjoint = solution.adjoint) {
+    Values& gradient = result.gradient.emplace(zeros_like(values));
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      own[k].backpropagate(train.inputs, adjoint->priors.at(k), share(k, Gradients(gradient)));
+    }
+    if (adjoint->likelihood.size() != likelihood->hyperparameters().size()) {
       throw std::logic_error("the inference method left out the likelihood's gradient");
     }
-    std::ranges::copy_backward(solution.adjoint->likelihood, gradient->end());
-    if (!std::ranges::all_of(*gradient, [](const Vector& part) { return part.allFinite(); })) {
+    std::ranges::copy_backward(adjoint->likelihood, gradient.end());
+    if (!std::ranges::all_of(gradient, [](const Vector& part) { return part.allFinite(); })) {
       throw NumericalError("the gradient of the log evidence is not finite");
     }
+    result.rough_gradient = adjoint->approximate;
   }
-  return {std::move(solution.posterior), std::move(solution.summary), std::move(gradient)};
+  return result;
 }
 
 }  // namespace gpclab::gp

@@ -14,11 +14,16 @@ namespace {
 // tolerance. Within this factor of it, that is convergence as far as the method can tell.
 constexpr double kStallAllowance = 50;
 
+// An approximate gradient vanishes a little way from the peak, where gains below this are out of
+// reach.
+constexpr double kRoughGain = 1e-4;
+
 /// One search, from one start.
 struct Climb {
   Maximum maximum{};
   Index failures = 0;
   std::string first_failure{};
+  bool rough_gradient = false;
 };
 
 Climb climb(const Process& process, const Dataset& train, const Space& space,
@@ -27,31 +32,33 @@ Climb climb(const Process& process, const Dataset& train, const Space& space,
   // makes a sampler's estimate a smoother function of the hyperparameters.
   std::string warning;
   Context trial = context;
+  trial.random = context.random.fork("tuning");
   trial.on_warning = [&](const std::string& message) { warning = message; };
 
   Climb result;
   std::optional<NamedArrays> warm_start;
   const auto evaluate = [&](const Vector& point, Vector* gradient) {
-    const Evaluation at = process.evaluate(*settings.inference, train, space.values(point),
-                                           {.gradient = gradient != nullptr,
-                                            .predictions = false,
-                                            .warm_start = warm_start ? &*warm_start : nullptr},
-                                           trial);
+    Evaluation at = process.evaluate(*settings.inference, train, space.values(point),
+                                     {.gradient = gradient != nullptr,
+                                      .predictions = false,
+                                      .warm_start = warm_start ? &*warm_start : nullptr},
+                                     trial);
     if (!at.summary.log_evidence || (gradient != nullptr && !at.gradient)) {
       throw NumericalError(warning.empty() ? "the inference method gives no evidence" : warning);
     }
     if (at.summary.status != Status::converged && result.failures++ == 0) {
       result.first_failure = warning;
     }
-    if (settings.warm_start && at.posterior) {
-      warm_start = at.posterior->save();
+    if (settings.warm_start && !at.warm_start.empty()) {
+      warm_start = std::move(at.warm_start);
     }
+    result.rough_gradient = at.rough_gradient;
     if (gradient != nullptr) {
       *gradient = space.free_part(*at.gradient);
     }
     context.progress(fmt::format("tuning: log evidence {:.4f}", at.summary.log_evidence->value));
     return Height{at.summary.log_evidence->value + space.log_prior(point, gradient),
-                  at.summary.log_evidence->std_error.value_or(0)};
+                  at.summary.log_evidence->std_error.value_or(at.rough_gradient ? kRoughGain : 0)};
   };
   const auto objective = [&](const Vector& point, Vector* gradient) -> std::optional<Height> {
     try {
@@ -70,7 +77,8 @@ Climb climb(const Process& process, const Dataset& train, const Space& space,
   return result;
 }
 
-Tuned conclude(const Maximum& best, const TuningSettings& settings) {
+Tuned conclude(const Climb& climb, const TuningSettings& settings) {
+  const Maximum& best = climb.maximum;
   const bool has_gradient = settings.inference->has_gradient();
   const auto outcome = [&](bool converged, const std::string& cause) {
     return Tuned{
@@ -81,7 +89,9 @@ Tuned conclude(const Maximum& best, const TuningSettings& settings) {
     return outcome(true, "the evidence is level");
   }
   if (best.stop == Maximum::Stop::stalled && best.error > 0) {
-    return outcome(true, "no step raises the evidence by more than its Monte Carlo error");
+    return outcome(true, climb.rough_gradient
+                             ? "no step along the approximate gradient raises the evidence"
+                             : "no step raises the evidence by more than its Monte Carlo error");
   }
   if (best.stop == Maximum::Stop::stalled) {
     return outcome(has_gradient && best.slope <= kStallAllowance * settings.tolerance,
@@ -94,7 +104,8 @@ Tuned search(const Process& process, const Dataset& train, const Space& space,
              const Vector& first_start, const TuningSettings& settings, const Context& context) {
   std::vector<Climb> climbs(settings.restarts + 1);
   parallel_for(std::ssize(climbs), [&](Index k) {
-    const Vector start = k == 0 ? first_start : space.random_start(context.random.fork(k));
+    const Vector start =
+        k == 0 ? first_start : space.random_start(context.random.fork("starts").fork(k));
     climbs[k] = climb(process, train, space, settings, start, context);
   });
 
@@ -104,7 +115,7 @@ Tuned search(const Process& process, const Dataset& train, const Space& space,
   if (best.maximum.stop == Maximum::Stop::undefined) {
     throw NumericalError("tuning cannot start: " + best.first_failure);
   }
-  Tuned tuned = conclude(best.maximum, settings);
+  Tuned tuned = conclude(best, settings);
   for (const Climb& each : climbs) {
     tuned.evaluations += each.maximum.evaluations;
   }
@@ -123,29 +134,48 @@ Tuned search(const Process& process, const Dataset& train, const Space& space,
   return tuned;
 }
 
-}  // namespace
-
-Tuned tune(const Process& process, const Dataset& train, const Space& space,
-           const TuningSettings& settings, const Context& context) {
-  TuningSettings rough = settings;
-  rough.inference = settings.inference->approximation();
-  if (!rough.inference || rough.inference->objection(*process.likelihood)) {
-    return search(process, train, space, space.start(), settings, context);
-  }
-  if (!settings.inference->has_gradient()) {
-    context.warn(
-        "the hyperparameters were tuned on the evidence of the method's guide, since its own has "
-        "no gradient");
-    return search(process, train, space, space.start(), rough, context);
-  }
+/// The first search only finds a start for the second, whose method may depend on that point.
+Tuned search_twice(const Process& process, const Dataset& train, const Space& space,
+                   const TuningSettings& first,
+                   const std::function<std::shared_ptr<const Inference>(const Vector&)>& second,
+                   const Context& context) {
   Context quiet = context;
   quiet.on_warning = [](const std::string&) {};
-  const Tuned near = search(process, train, space, space.start(), rough, quiet);
-  TuningSettings last = settings;
+  const Tuned near = search(process, train, space, space.start(), first, quiet);
+  TuningSettings last = first;
+  last.inference = second(near.point);
   last.restarts = 0;
   Tuned tuned = search(process, train, space, near.point, last, context);
   tuned.evaluations += near.evaluations;
   return tuned;
+}
+
+}  // namespace
+
+Tuned tune(const Process& process, const Dataset& train, const Space& space,
+           const TuningSettings& settings, const Context& context) {
+  TuningSettings first = settings;
+  first.inference = settings.inference->approximation(*process.likelihood);
+  if (first.inference && settings.inference->has_gradient()) {
+    return search_twice(
+        process, train, space, first, [&](const Vector&) { return settings.inference; }, context);
+  }
+  if (first.inference) {
+    context.warn(
+        "the hyperparameters were tuned on the evidence of the method's guide, since its own has "
+        "no gradient");
+    return tune(process, train, space, first, context);
+  }
+
+  // Choices that were made at the start are made again where the first search ends.
+  const auto pinned_at = [&](const Vector& point) {
+    const Values values = space.values(point);
+    const std::vector<Prior> priors = process.priors(values);
+    return settings.inference->pinned(process.problem(priors, train, values), context);
+  };
+  first.inference = pinned_at(space.start());
+  return first.inference ? search_twice(process, train, space, first, pinned_at, context)
+                         : search(process, train, space, space.start(), settings, context);
 }
 
 }  // namespace gpclab::gp

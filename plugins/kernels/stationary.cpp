@@ -45,7 +45,7 @@ class Stationary : public Kernel {
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const final {
     const Vector sd = column_moments(train.inputs.features()).sd;
     const Vector scale =
-        ard_ ? Vector(sd * std::sqrt(sd.size())) : Vector::Constant(1, sd.stableNorm());
+        ard_ ? Vector(sd * std::sqrt(sd.size())) : Vector::Constant(1, sd.blueNorm());
     std::vector typical(hyperparameters().size(), TypicalValue::scalar(1));
     typical[kLengthscale] = {
         .value = (scale.array() > 0).select(scale, 1), .is_list = ard_, .reach = 8};

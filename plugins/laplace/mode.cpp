@@ -5,87 +5,125 @@
 #include <algorithm>
 #include <limits>
 
-#include "newton_system.hpp"
+#include "gpclab/model/newton.hpp"
 
 namespace gpclab::laplace {
 namespace {
 
-class LogPosterior {
- public:
-  explicit LogPosterior(const Problem& problem)
-      : likelihood_(dynamic_cast<const SmoothLikelihood&>(problem.likelihood)),
-        observations_(problem.observations),
-        mean_(problem.prior().mean(problem.inputs)) {}
+Point point_at(const Landscape& landscape, Matrix weights, Matrix latent) {
+  Point point{std::move(weights), std::move(latent)};
+  point.objective =
+      landscape.expand(point) - inner(point.weights, point.latent - landscape.prior_mean()) / 2;
+  return point;
+}
 
-  [[nodiscard]] Point at_prior_mean() const { return at(Vector::Zero(mean_.size()), mean_); }
+Point along(const Landscape& landscape, const Point& from, const NewtonStep& step, double length) {
+  return point_at(landscape, from.weights + length * step.weights,
+                  from.latent + length * step.latent);
+}
 
-  [[nodiscard]] Point along(const Point& from, const Step& step, double length) const {
-    return at(from.weights + length * step.weights, from.latent + length * step.latent);
-  }
-
-  /// Nearly the maximum along a line, by Newton's method within a bracket. At large variances the
-  /// best length is often well above 1, and taking it saves whole iterations.
-  [[nodiscard]] Point line_search(const Point& from, const Step& step) const {
-    const auto rise = [&](const Point& p) { return step.latent.dot(p.slope - p.weights); };
-    const double first_rise = rise(from);
-    const double floor = from.objective - 1e-12 * (1 + std::abs(from.objective));
-    Point best = from;
-    double short_of = 0;
-    double beyond = std::numeric_limits<double>::infinity();
-    double length = 1;
-    for (int trial = 0; trial < 50 && first_rise > 0; ++trial) {
-      Point next = along(from, step, length);
-      const double slope = rise(next);
-      if (std::abs(slope) <= 0.02 * first_rise && next.objective >= floor) {
-        return next;
-      }
-      (slope > 0 ? short_of : beyond) = length;
-      const double bend = step.latent.dot(step.weights + next.curvature.cwiseProduct(step.latent));
-      length = std::min(length + slope / bend, 4 * length);
-      if (!(length > short_of && length < beyond)) {
-        length = std::min((short_of + beyond) / 2, std::max(2 * short_of, beyond / 2));
-      }
-      if (slope > 0) {
-        best = std::move(next);
-      }
+/// Nearly the maximum along a line, by Newton's method within a bracket. At large variances the
+/// best length is often well above 1, and taking it saves whole iterations.
+Point line_search(const Landscape& landscape, const Point& from, const NewtonStep& step) {
+  const auto rise = [&](const Point& p) { return inner(step.latent, p.slope - p.weights); };
+  const double first_rise = rise(from);
+  const double floor = from.objective - 1e-12 * (1 + std::abs(from.objective));
+  Point best = from;
+  double short_of = 0;
+  double beyond = std::numeric_limits<double>::infinity();
+  double length = 1;
+  for (int trial = 0; trial < 50 && first_rise > 0; ++trial) {
+    Point next = along(landscape, from, step, length);
+    const double slope = rise(next);
+    if (std::abs(slope) <= 0.02 * first_rise && next.objective >= floor) {
+      return next;
     }
-    return best;
+    (slope > 0 ? short_of : beyond) = length;
+    const double bend =
+        inner(step.latent, step.weights + landscape.curvature_times(next, step.latent));
+    length = std::min(length + slope / bend, 4 * length);
+    if (!(length > short_of && length < beyond)) {
+      length = std::min((short_of + beyond) / 2, std::max(2 * short_of, beyond / 2));
+    }
+    if (slope > 0) {
+      best = std::move(next);
+    }
   }
+  return best;
+}
+
+/// Conjugate gradients need only products with K, which are far cheaper than a factorisation until
+/// the system is badly conditioned. When they have proved too slow, the next system is factorised,
+/// and that factor preconditions those that follow. Costs are counted, not timed, so the result is
+/// repeatable.
+class StepSolver {
+ public:
+  explicit StepSolver(Landscape& landscape)
+      : landscape_(landscape),
+        budget_(landscape.factorization_cost()),
+        too_slow_(budget_ < kFewestWorthTrying) {}
+
+  /// To rounding, through a new factor.
+  NewtonStep solve_exactly(const Point& point) {
+    landscape_.factorize(point);
+    ++factorizations;
+    solved_exactly = true;
+    too_slow_ = budget_ < kFewestWorthTrying;
+    return precondition(point.slope - point.weights);
+  }
+
+  /// To a relative error of about `accuracy`, by whichever way is cheaper.
+  NewtonStep solve(const Point& point, double accuracy, const Context& context) {
+    if (too_slow_) {
+      return solve_exactly(point);
+    }
+    solved_exactly = false;
+    const Index allowed = products + budget_;
+    return solve_iteratively(
+        {.curvature = [&](const Matrix& x) { return landscape_.curvature_times(point, x); },
+         .precondition = [&](const Matrix& residual) { return precondition(residual); },
+         .out_of_time =
+             [&] {
+               context.checkpoint();
+               return too_slow_ = products >= allowed;
+             }},
+        point.slope - point.weights, accuracy);
+  }
+
+  /// Whether the last system was solved through its own factor.
+  bool solved_exactly = false;
+  Index products = 0;
+  Index factorizations = 0;
 
  private:
-  [[nodiscard]] Point at(Vector weights, Vector latent) const {
-    const Index n = latent.size();
-    Point point{std::move(weights), std::move(latent), 0, Vector(n), Vector(n), Vector(n)};
-    point.objective = -point.weights.dot(point.latent - mean_) / 2;
-    for (Index i = 0; i < n; ++i) {
-      const Derivatives term = likelihood_.derivatives(observations_[i], point.latent[i]);
-      point.objective += term.value;
-      point.slope[i] = term.first;
-      point.curvature[i] = -term.second;
-      point.third[i] = term.third;
-    }
-    return point;
+  static constexpr Index kProductsPerFactorSolve = 3;
+  static constexpr Index kFewestWorthTrying = 8;
+
+  /// With the W of the last factor, or with W = 0.
+  NewtonStep precondition(const Matrix& residual) {
+    products += factorizations > 0 ? 1 + kProductsPerFactorSolve : 1;
+    Matrix weights = factorizations > 0 ? landscape_.weights(residual) : residual;
+    Matrix latent = landscape_.covariance_times(weights);
+    return {std::move(weights), std::move(latent)};
   }
 
-  const SmoothLikelihood& likelihood_;
-  Observations observations_;
-  Vector mean_;
+  Landscape& landscape_;
+  Index budget_;  // the products that one system may use
+  bool too_slow_;
 };
 
 }  // namespace
 
-Mode find_mode(const Problem& problem, const Symmetric& gram, const Stopping& stopping,
+Mode find_mode(Landscape& landscape, const Matrix* hint, const Stopping& stopping,
                const Context& context) {
-  const LogPosterior posterior(problem);
-  Point point = posterior.at_prior_mean();
-  if (problem.warm_start != nullptr) {
-    const Vector weights = problem.warm_start->at("weights");
-    point = posterior.line_search(point, {weights, gram * weights});
+  Point point = point_at(landscape, 0 * landscape.prior_mean(), landscape.prior_mean());
+  if (hint != nullptr) {
+    point = line_search(landscape, point, {*hint, landscape.covariance_times(*hint)});
   }
 
   // Only a step through the factor can end the search, so the factor that the evidence needs also
   // certifies the mode.
-  NewtonSystem system(gram);
+  StepSolver solver(landscape);
   Index iterations = 0;
   double change = std::numeric_limits<double>::infinity();
   while (true) {
@@ -93,13 +131,11 @@ Mode find_mode(const Problem& problem, const Symmetric& gram, const Stopping& st
     const bool last_chance = ++iterations >= stopping.max_iterations;
     const double accuracy = std::clamp(change, 0.01, 0.1);
     const bool probably_there = change * accuracy <= stopping.tolerance / 10;
-    const Vector residual = point.slope - point.weights;
-    const Step step = last_chance || probably_there
-                          ? system.solve_exactly(point.curvature, residual)
-                          : system.solve(point.curvature, residual, accuracy, context);
+    const NewtonStep step = last_chance || probably_there ? solver.solve_exactly(point)
+                                                          : solver.solve(point, accuracy, context);
     change = step.latent.lpNorm<Eigen::Infinity>();
-    if (system.solved_exactly() && change <= stopping.tolerance) {
-      point = posterior.along(point, step, 1);
+    if (solver.solved_exactly && change <= stopping.tolerance) {
+      point = along(landscape, point, step, 1);
       break;
     }
     if (last_chance) {
@@ -109,16 +145,15 @@ Mode find_mode(const Problem& problem, const Symmetric& gram, const Stopping& st
       break;
     }
     // Close to the mode a whole step is right, and rounding could hide its gain from a line search.
-    const bool close = system.solved_exactly() && change < 0.05;
-    point = close ? posterior.along(point, step, 1) : posterior.line_search(point, step);
+    const bool close = solver.solved_exactly && change < 0.05;
+    point = close ? along(landscape, point, step, 1) : line_search(landscape, point, step);
   }
-  Summary summary{
-      .status = change <= stopping.tolerance ? Status::converged : Status::not_converged,
-      .iterations = iterations,
-      .diagnostics = {{"residual", change},
-                      {"products", system.products()},
-                      {"factorizations", system.factorizations()}}};
-  return {std::move(point), system.take_factor(), std::move(summary)};
+  return {std::move(point),
+          {.status = change <= stopping.tolerance ? Status::converged : Status::not_converged,
+           .iterations = iterations,
+           .diagnostics = {{"residual", change},
+                           {"products", solver.products},
+                           {"factorizations", solver.factorizations}}}};
 }
 
 }  // namespace gpclab::laplace

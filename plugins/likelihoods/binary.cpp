@@ -28,6 +28,27 @@ class Link : public SmoothLikelihood {
     return {at.log_normalizer, y.sign() * at.slope, at.curvature};
   }
 
+  /// Neither link has a singularity within 2.8 of the real line, so the trapezoidal rule gives 13
+  /// digits. The curvature is by Stein's identity. A wide Gaussian would take too many nodes.
+  [[nodiscard]] Expected expected(const Observation& y, const Gaussian& base) const final {
+    const double sd = std::sqrt(base.variance);
+    if (sd > 8) {
+      return ScalarLikelihood::expected(y, base);
+    }
+    if (!(sd > 1e-5)) {
+      const Derivatives at = derivatives(y, base.mean);
+      return {at.value + base.variance * at.second / 2, at.first, at.second};
+    }
+    const auto half = static_cast<Index>(8.5 * std::max(1.4, 1.8 * sd)) + 1;
+    const Array x = Array::LinSpaced(2 * half + 1, -8.5, 8.5);
+    Array weights = applied(vectorized::exp, -0.5 * x.square());
+    weights /= weights.sum();
+    const Array z = y.sign() * base.mean + sd * x;
+    const Array slopes = weights * log_link_slopes(z);
+    return {(weights * log_links(z)).sum(), y.sign() * slopes.sum(),
+            std::min((slopes * x).sum() / sd, 0.0)};
+  }
+
   [[nodiscard]] Vector log_densities(const Observations& y, const MatrixView& f) const final {
     return log_links((2 * y.targets.values.array() - 1) * f.array());
   }
@@ -92,7 +113,7 @@ class Probit final : public Link, public GaussianThreshold {
   }
 };
 
-class Logit final : public Link {
+class Logit final : public Link, public LogisticForm {
   [[nodiscard]] Derivatives log_link(double z) const override { return log_sigmoid_derivatives(z); }
   [[nodiscard]] Tilted integral(const Gaussian& base) const override {
     return sigmoid_integral(base);

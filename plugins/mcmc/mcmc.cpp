@@ -2,6 +2,8 @@
 // evidence.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "annealing.hpp"
 #include "chains.hpp"
 #include "gpclab/registry/plugin.hpp"
@@ -13,7 +15,7 @@ template <Move (*MakeMove)()>
 class MarkovChains final : public Inference {
  public:
   explicit MarkovChains(const Options& options)
-      : guide_(options.component<Inference>("guide")),
+      : guides_(options.components<Inference>("guide")),
         precondition_(options["precondition"].flag()),
         chains_{options["samples"].integer(), options["chains"].integer(),
                 options["max_iterations"].integer(), options["target_acceptance"].number()},
@@ -28,7 +30,18 @@ class MarkovChains final : public Inference {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::shared_ptr<const Inference> approximation() const override { return guide_; }
+  [[nodiscard]] double memory(const Extent& extent) const override {
+    const double values = extent.rows * extent.latents;
+    const double order = precondition_ ? values : extent.rows;
+    return sizeof(double) * (4 * order * order + 3 * values * static_cast<double>(chains_.samples));
+  }
+
+  [[nodiscard]] std::shared_ptr<const Inference> approximation(
+      const Likelihood& likelihood) const override {
+    const auto found = std::ranges::find_if(
+        guides_, [&](const auto& guide) { return !guide->objection(likelihood); });
+    return found == guides_.end() ? nullptr : *found;
+  }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
     const Move move = MakeMove();
@@ -81,15 +94,16 @@ class MarkovChains final : public Inference {
 
  private:
   [[nodiscard]] std::optional<Sites> guide_sites(const Problem& problem, Context context) const {
-    if (!precondition_ || guide_->objection(problem.likelihood)) {
+    const auto method = approximation(problem.likelihood);
+    if (!precondition_ || !method) {
       return std::nullopt;
     }
     context.on_warning = [](const std::string&) {};  // a poor guide shows in the diagnostics
-    const Solution guide = guide_->infer(problem.for_guide(), context);
+    const Solution guide = method->infer(problem.for_guide(), context);
     return guide.summary.log_evidence ? guide.posterior->sites() : std::nullopt;
   }
 
-  std::shared_ptr<const Inference> guide_;
+  std::vector<std::shared_ptr<const Inference>> guides_;
   bool precondition_;
   ChainSettings chains_;
   Index runs_;
@@ -119,9 +133,10 @@ std::vector<Option> chain_options(const char* max_iterations, const char* accept
       Option::flag("precondition",
                    "Whiten by the guide's posterior, where it has one; otherwise by the prior.")
           .by_default("true"),
-      Option::component<Inference>("guide",
-                                   "The approximation that preconditions, and that tuning uses.")
-          .by_default("ep")};
+      Option::components<Inference>("guide",
+                                    "The approximation that preconditions, and that tuning uses: "
+                                    "the first of these that accepts the likelihood.")
+          .by_default("[ep, variational_logit]")};
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "target.hpp"
 
+#include "gpclab/numerics/blocks.hpp"
+
 namespace gpclab::mcmc {
 namespace {
 
@@ -10,32 +12,47 @@ Eigen::Map<const Matrix> with_rows(const Matrix& matrix, Index rows, Index colum
 
 }  // namespace
 
-// With K = Φ Φᵀ and f = m + Φ w, the sites a d - τ d² / 2 give w the mean Φᵀ a and the precision
-// I + Φᵀ T Φ = V Vᵀ. So w = Φᵀ a + V⁻ᵀ x, and A = Φ V⁻ᵀ.
 Target::Target(const Problem& problem, const std::optional<Sites>& sites)
     : problem_(problem),
-      latents_(problem.likelihood.latent_count(problem.observations.targets)),
-      slope_(sites ? sites->weights : Vector::Zero(problem.size())),
-      precision_(sites ? Vector(sites->precision.cwiseMax(0)) : Vector::Zero(problem.size())) {
-  if (problem.priors.size() != 1) {
-    throw InputError("Markov chains need one kernel for all the latent functions");
-  }
+      sites_(sites),
+      copies_(sites ? 1 : problem.latents()),
+      mean_(problem.prior().mean(problem.inputs).replicate(1, problem.latents())) {
   Symmetric gram = problem.prior().gram(problem.inputs);
   const double negligible = kNumericalRank * gram.lower.diagonal().maxCoeff();
   PivotedCholesky factor = factorize_pivoted(std::move(gram), negligible);
-  map_ = std::move(factor.root);
-  const Index rank = map_.cols();
-  if (rank == 0) {
+  if (factor.pivots.empty()) {
     throw NumericalError("the kernel matrix is zero, so there is nothing to sample");
   }
   basis_ = {.basis = problem.inputs.select(factor.pivots),
-            .lower = map_(factor.pivots, Eigen::seqN(0, rank)),
-            .latents = latents_};
+            .lower = factor.root(factor.pivots, Eigen::seqN(0, factor.root.cols())),
+            .directions = Matrix::Identity(mean_.cols(), mean_.cols())};
+  if (sites) {
+    apply_sites(factor.root);
+  } else {
+    map_ = std::move(factor.root);
+  }
+}
 
-  whitened_mean_ = map_.transpose() * slope_.matrix();
-  mean_ = problem.prior().mean(problem.inputs) + map_ * whitened_mean_;
-  whitened_root_ = Matrix::Identity(rank, rank);
-  rank_update(1, precision_.sqrt().matrix().asDiagonal() * map_, Use::transposed, whitened_root_);
+// With K = Φ Φᵀ and f = m + Φ w, the sites aᵀ d - ½ dᵀ W d give w the mean Φᵀ a and the precision
+// I + Φᵀ W Φ = V Vᵀ. So w = Φᵀ a + V⁻ᵀ x, and A = Φ V⁻ᵀ.
+void Target::apply_sites(const Matrix& root) {
+  const Index n = root.rows();
+  const Index rank = root.cols();
+  const Index latents = mean_.cols();
+  if (latents == 1) {
+    sites_->precision = sites_->precision.cwiseMax(0);
+  }
+  whitened_mean_ = root.transpose() * sites_->weights;
+  mean_ += root * whitened_mean_;
+  whitened_root_.setIdentity(rank * latents, rank * latents);
+  map_.setZero(n * latents, rank * latents);
+  for (Index c = 0; c < latents; ++c) {
+    map_.block(c * n, c * rank, n, rank) = root;
+    for (Index b = 0; b <= c; ++b) {
+      multiply(1, root, Use::transposed, sites_->precision.col(c * latents + b).asDiagonal() * root,
+               Use::plain, 1, whitened_root_.block(c * rank, b * rank, rank, rank));
+    }
+  }
   if (!factorize(whitened_root_)) {
     throw NumericalError("the guide's sites are not finite");
   }
@@ -44,42 +61,46 @@ Target::Target(const Problem& problem, const std::optional<Sites>& sites)
 }
 
 Matrix Target::deviations(const Matrix& x) const {
-  Matrix d = product(map_, Use::plain, with_rows(x, map_.cols(), latents_ * x.cols()), Use::plain);
-  d.resize(map_.rows() * latents_, x.cols());  // the same size, so the entries stay
+  Matrix d = product(map_, Use::plain, with_rows(x, map_.cols(), copies_ * x.cols()), Use::plain);
+  d.resize(mean_.size(), x.cols());  // the same size, so the entries stay
   return d;
 }
 
-Matrix Target::latent(const VectorView& d) const {
-  return Eigen::Map<const Matrix>(d.data(), mean_.size(), latents_).colwise() + mean_;
-}
-
-// There are sites only if there is one latent function, so they meet the first n entries of d.
 double Target::excess(const VectorView& d) const {
-  const auto first = d.head(mean_.size()).array();
-  return problem_.likelihood.log_densities(problem_.observations, latent(d)).sum() -
-         (first * (slope_ - 0.5 * precision_ * first)).sum();
+  const Eigen::Map<const Matrix> own(d.data(), mean_.rows(), mean_.cols());
+  const double log_likelihood =
+      problem_.likelihood.log_densities(problem_.observations, mean_ + own).sum();
+  if (!sites_) {
+    return log_likelihood;
+  }
+  return log_likelihood -
+         own.cwiseProduct(sites_->weights - multiply_blocks(sites_->precision, own) / 2).sum();
 }
 
 Matrix Target::forces(const Matrix& d) const {
-  const Index n = mean_.size();
-  Matrix slopes(n, latents_ * d.cols());
+  Matrix slopes(mean_.rows(), mean_.cols() * d.cols());
   for (Index chain = 0; chain < d.cols(); ++chain) {
-    auto own = slopes.middleCols(chain * latents_, latents_);
-    own = problem_.likelihood.slopes(problem_.observations, latent(d.col(chain)));
-    own.col(0).array() -= slope_ - precision_ * d.col(chain).head(n).array();
+    const Eigen::Map<const Matrix> own(d.col(chain).data(), mean_.rows(), mean_.cols());
+    auto slope = slopes.middleCols(chain * mean_.cols(), mean_.cols());
+    slope = problem_.likelihood.slopes(problem_.observations, mean_ + own);
+    if (sites_) {
+      slope -= sites_->weights - multiply_blocks(sites_->precision, own);
+    }
   }
-  Matrix result = product(map_, Use::transposed, slopes, Use::plain);
+  Matrix result = product(map_, Use::transposed, with_rows(slopes, map_.rows(), copies_ * d.cols()),
+                          Use::plain);
   result.resize(dimension(), d.cols());
   return result;
 }
 
 Particles Target::particles(Matrix x, Index groups) const {
   const Index draws = x.cols();
-  x.resize(map_.cols(), latents_ * draws);
-  solve_triangular(Side::left, whitened_root_, Use::transposed, x);
-  x.colwise() += whitened_mean_;
+  if (sites_) {
+    solve_triangular(Side::left, whitened_root_, Use::transposed, x);
+    x.colwise() += whitened_mean_.reshaped();
+  }
   Particles all = basis_;
-  all.whitened = with_rows(x, dimension(), draws).transpose();
+  all.whitened = x.transpose();
   all.weights = Vector::Constant(draws, 1 / static_cast<double>(draws));
   all.groups = groups;
   return all;

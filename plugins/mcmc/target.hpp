@@ -13,7 +13,7 @@ class Target {
  public:
   Target(const Problem& problem, const std::optional<Sites>& sites);
 
-  [[nodiscard]] Index dimension() const { return map_.cols() * latents_; }
+  [[nodiscard]] Index dimension() const { return map_.cols() * copies_; }
   [[nodiscard]] double log_scale() const { return log_scale_; }
 
   // Each column is one chain's.
@@ -27,17 +27,16 @@ class Target {
   [[nodiscard]] Particles particles(Matrix x, Index groups) const;
 
  private:
-  [[nodiscard]] Matrix latent(const VectorView& d) const;
+  void apply_sites(const Matrix& root);
 
   const Problem& problem_;
-  Index latents_;
-  Array slope_;      // of the sites at μ
-  Array precision_;  // of the sites
+  std::optional<Sites> sites_;
+  Index copies_;  // A is this many copies of map_ on a diagonal; with sites, one
   Particles basis_;
-  Vector whitened_mean_;
+  Matrix whitened_mean_;
   Matrix whitened_root_;  // V, with V Vᵀ the precision of the whitened values under q
-  Matrix map_;            // A
-  Vector mean_;           // μ
+  Matrix map_;
+  Matrix mean_;  // μ
   double log_scale_ = 0;
 };
 

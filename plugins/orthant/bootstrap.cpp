@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
 #include "sampler.hpp"
 
@@ -88,29 +89,30 @@ class BootstrapStepper final : public Stepper {
   double log_estimate_ = 0;
 };
 
-/// Predicts two classes by the hard count: each particle samples the test value, and votes.
+/// Predicts by the hard count: each particle samples the noisy test values, and votes.
 class CountingPosterior final : public ParticlePosterior {
  public:
-  CountingPosterior(const Problem& problem, Particles particles, RandomStream random)
-      : ParticlePosterior(problem.prior(), std::move(particles)), random_(random) {
-    const auto& threshold = dynamic_cast<const GaussianThreshold&>(problem.likelihood);
-    const Targets positive{Matrix::Ones(1, 1), problem.observations.targets.classes};
-    noise_ = threshold.noise_variance();
-    positive_ = threshold.interval({positive, 0, {}});
-  }
+  CountingPosterior(const Prior& prior, Particles particles, RandomStream random)
+      : ParticlePosterior(prior, std::move(particles)), random_(random) {}
 
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override {
     LatentMarginals latent = ParticlePosterior::marginals(inputs);
-    latent.log_probabilities.setConstant(latent.means.rows(), 2,
+    const Index latents = latent.means.cols();
+    latent.log_probabilities.setConstant(latent.means.rows(), std::max<Index>(latents, 2),
                                          -std::numeric_limits<double>::infinity());
-    Array normals(components());
+    Matrix normals(components(), latents);
     for (Index i = 0; i < inputs.size(); ++i) {
       RandomStream random = random_.fork(inputs.ids()[i]);
       fill_normal(random, entries(normals));
-      const double sd = std::sqrt(latent.covariance(i) + noise_);
-      for (Index k = 0, row = i; k < components(); ++k, row += inputs.size()) {
-        const double z = latent.means(row) + sd * normals[k];
-        latent.log_probabilities(row, positive_.lower < z && z < positive_.upper ? 1 : 0) = 0;
+      const Matrix root =
+          semidefinite_root(get_block(latent.covariance, i) + Matrix::Identity(latents, latents));
+      const Matrix noisy =
+          latent.means(Eigen::seqN(i, components(), inputs.size()), Eigen::seqN(0, latents)) +
+          normals * root.transpose();
+      for (Index k = 0; k < components(); ++k) {
+        Index vote = 0;
+        const double largest = noisy.row(k).maxCoeff(&vote);
+        latent.log_probabilities(k * inputs.size() + i, latents == 1 && largest > 0 ? 1 : vote) = 0;
       }
     }
     return latent;
@@ -118,8 +120,6 @@ class CountingPosterior final : public ParticlePosterior {
 
  private:
   RandomStream random_;
-  double noise_ = 0;
-  Interval positive_{};
 };
 
 /// Each class's rows keep their order, and are spread evenly among the others'.
@@ -134,33 +134,32 @@ std::vector<Index> interleaved(const Targets& targets, std::vector<Index> rows) 
   return rows;
 }
 
-class Bootstrap final : public Inference {
+class Bootstrap final : public Sampler {
  public:
   explicit Bootstrap(const Options& options)
-      : effort_{.samples = options["samples"].integer(),
-                .groups = options["groups"].integer(),
-                .largest_group = options["largest_group"].integer(),
-                .kept_samples = options["kept_samples"].integer()},
+      : Sampler({.samples = options["samples"].integer(),
+                 .groups = options["groups"].integer(),
+                 .largest_group = options["largest_group"].integer(),
+                 .kept_samples = options["kept_samples"].integer()}),
         soft_(options["count"].text() == "soft"),
         order_(options["order"].text()) {}
-
-  [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
-    return needs_threshold_form(likelihood);
-  }
-
-  [[nodiscard]] bool has_gradient() const override { return true; }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
     const auto make_stepper = [&](const Geometry& geometry, Index particles, RandomStream random) {
       return std::make_unique<BootstrapStepper>(geometry, particles, random, soft_);
     };
-    Sampled found =
-        sample(problem, Geometry(problem, order(problem, context), std::nullopt), make_stepper,
-               effort_, "use the inference 'orthant', or many more samples", context);
+    const OrthantForm form(problem);
+    std::vector<Index> order;
+    const auto variables = form.by_row();
+    for (const Index row : row_order(problem, context)) {
+      std::ranges::copy(variables[row], std::back_inserter(order));
+    }
+    Sampled found = sample(problem, Geometry(form, order, std::nullopt), make_stepper, effort_,
+                           "use the inference 'orthant', or many more samples", context);
     Solution solution{.summary = std::move(found.summary), .adjoint = std::move(found.adjoint)};
-    if (found.particles && !soft_ && problem.observations.targets.class_count() == 2) {
-      solution.posterior = std::make_shared<CountingPosterior>(problem, std::move(*found.particles),
-                                                               context.random.fork("votes"));
+    if (found.particles && !soft_ && can_vote(problem)) {
+      solution.posterior = std::make_shared<CountingPosterior>(
+          problem.prior(), std::move(*found.particles), context.random.fork("votes"));
     } else if (found.particles) {
       solution.posterior =
           std::make_shared<ParticlePosterior>(problem.prior(), std::move(*found.particles));
@@ -169,7 +168,16 @@ class Bootstrap final : public Inference {
   }
 
  private:
-  [[nodiscard]] std::vector<Index> order(const Problem& problem, const Context& context) const {
+  /// Whether the label is the sign of f + ε, or the largest of them, for standard normal ε.
+  static bool can_vote(const Problem& problem) {
+    const auto* const threshold = dynamic_cast<const GaussianThreshold*>(&problem.likelihood);
+    const Targets positive{Matrix::Ones(1, 1), problem.observations.targets.classes};
+    return threshold == nullptr ||
+           (positive.class_count() == 2 && threshold->noise_variance() == 1 &&
+            threshold->interval({positive, 0, {}}).lower == 0);
+  }
+
+  [[nodiscard]] std::vector<Index> row_order(const Problem& problem, const Context& context) const {
     if (order_ == "shuffled") {
       return context.random.fork("order").permutation(problem.size());
     }
@@ -179,7 +187,6 @@ class Bootstrap final : public Inference {
     return order_ == "interleaved" && targets.class_count() > 0 ? interleaved(targets, rows) : rows;
   }
 
-  Effort effort_;
   bool soft_;
   std::string order_;
 };

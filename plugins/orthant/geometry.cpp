@@ -10,16 +10,13 @@ Matrix reversed(const Matrix& lower) { return lower.reverse().transpose(); }
 
 }  // namespace
 
-Geometry::Geometry(const Problem& problem, std::vector<Index> order,
+Geometry::Geometry(const OrthantForm& given, const std::vector<Index>& order,
                    const std::optional<Sites>& sites)
-    : order(std::move(order)),
-      inputs(problem.inputs.select(this->order)),
-      prior_root(problem.prior().gram(inputs).lower),
+    : form(given.reordered(order)),
+      prior_root(form.covariance().lower),
       lower(size()),
       upper(size()),
-      site_slope(sites ? Vector(sites->weights(this->order)) : Vector::Zero(size())) {
-  const auto& threshold = dynamic_cast<const GaussianThreshold&>(problem.likelihood);
-  prior_root.diagonal().array() += threshold.noise_variance();
+      site_slope(sites ? Vector(sites->weights(order, 0)) : Vector::Zero(size())) {
   if (!factorize(prior_root)) {
     throw NumericalError("the covariance is not positive definite to working precision");
   }
@@ -28,11 +25,11 @@ Geometry::Geometry(const Problem& problem, std::vector<Index> order,
   free_precision = prior_root.diagonal().array().square().inverse();
   whitened_mean_ = prior_root.transpose() * site_slope;
   if (sites) {
-    apply_sites(sites->precision(this->order));
+    apply_sites(sites->precision(order, 0));
   }
-  const Vector mean = problem.prior().mean(inputs) + prior_root * whitened_mean_;
+  const Vector mean = form.mean() + prior_root * whitened_mean_;
   for (Index i = 0; i < size(); ++i) {
-    const Interval box = threshold.interval(problem.observations[this->order[i]]);
+    const Interval box = form.interval(i);
     lower[i] = box.lower - mean[i];
     upper[i] = box.upper - mean[i];
   }

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "gpclab/model/inference.hpp"
+#include "gpclab/model/orthant_form.hpp"
 
 namespace gpclab::orthant {
 
-/// The evidence as the probability that z ~ N(m, R) lies in a box, where R = K + noise I, and a
+/// The evidence as the probability that z ~ N(m, R) lies in a box, and a
 /// Gaussian q(z) ∝ N(z; m, R) Π t_i(z_i) to sample it from. About the mean μ of q, each site is
 /// t_i(μ_i + x) = exp(a_i x - τ_i x² / 2). Without sites, q is the prior. All is in sampling order.
 struct Geometry {
-  /// `order` lists the problem's rows, and `sites`, if any, are those of z in the problem's order.
-  Geometry(const Problem& problem, std::vector<Index> order, const std::optional<Sites>& sites);
+  /// `order` lists the form's variables, and `sites`, if any, are those of z in the form's order.
+  Geometry(const OrthantForm& given, const std::vector<Index>& order,
+           const std::optional<Sites>& sites);
 
-  [[nodiscard]] Index size() const { return inputs.size(); }
+  [[nodiscard]] Index size() const { return form.size(); }
 
   /// Turns rows of innovations e, with z = μ + L e, into w, with z = m + C w.
   void whiten(MatrixSpan innovations) const;
 
-  std::vector<Index> order;
-  Inputs inputs;
+  OrthantForm form;
   /// C, with R = C Cᵀ.
   Matrix prior_root;
   /// L, with L Lᵀ the covariance of q.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
 #include "sampler.hpp"
 
@@ -124,47 +125,35 @@ class GuidedStepper final : public Stepper {
   Array draws_;
 };
 
-/// A site on f stands for one on z = f + ε, blurred by the noise: their variances differ by the
-/// noise's, and the weights K⁻¹ (mean - m) are the same.
-Sites sites_on_noisy_values(const Posterior& guide, double noise) {
-  auto sites = guide.sites();
-  if (!sites) {
-    throw NumericalError("the guide's posterior has no Gaussian sites");
-  }
-  const Array precision = sites->precision.cwiseMax(0);
-  sites->precision = precision / (1 - noise * precision).max(1e-6);
-  return *sites;
-}
-
 /// The variables that their sites pin down most come first.
-std::vector<Index> strongest_first(const Posterior& guide, const Vector& precision, double noise) {
-  Array strength = precision;
+std::vector<Index> strongest_first(const OrthantForm& form, const Posterior& guide,
+                                   Vector strength) {
   if (const auto cavities = guide.leave_one_out()) {
-    strength *= cavities->covariance.array() + noise;
+    for (Index k = 0; k < form.size(); ++k) {
+      const Vector a = form.coefficients().row(k);
+      strength[k] *=
+          a.dot(get_block(cavities->covariance, form.rows()[k]) * a + form.noise_variance() * a);
+    }
   }
-  std::vector<Index> order(precision.size());
+  std::vector<Index> order(form.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return strength[i]; });
+  std::ranges::stable_sort(order, std::greater(), [&](Index k) { return strength[k]; });
   return order;
 }
 
-class Guided final : public Inference {
+class Guided final : public Sampler {
  public:
   explicit Guided(const Options& options)
-      : guide_(options.component<Inference>("guide")),
-        effort_{.samples = options.has("samples") ? options["samples"].integer() : kFirstRound,
-                .groups = options["groups"].integer(),
-                .largest_group = 1024,
-                .max_samples = options["max_samples"].integer(),
-                .kept_samples = options["kept_samples"].integer()} {
+      : Sampler({.samples = options.has("samples") ? options["samples"].integer() : kFirstRound,
+                 .groups = options["groups"].integer(),
+                 .largest_group = 1024,
+                 .max_samples = options["max_samples"].integer(),
+                 .kept_samples = options["kept_samples"].integer()}),
+        guide_(options.component<Inference>("guide")) {
     if (options.has("target_error") || !options.has("samples")) {
       effort_.target_error =
           options.has("target_error") ? options["target_error"].number() : kUsualTarget;
       effort_.samples = std::min(effort_.samples, effort_.max_samples);
-    }
-    if (guide_->approximation()) {
-      throw InputError(options["guide"].location(),
-                       "the guide must be an approximation with Gaussian sites, such as ep");
     }
   }
 
@@ -172,15 +161,20 @@ class Guided final : public Inference {
   static constexpr double kUsualTarget = 0.01;
 
   [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
-    if (auto reason = needs_threshold_form(likelihood)) {
+    if (auto reason = Sampler::objection(likelihood)) {
       return reason;
+    }
+    if (guide_->approximation(likelihood)) {
+      return "its guide must be an approximation with Gaussian sites, such as ep";
     }
     const auto reason = guide_->objection(likelihood);
     return reason ? std::optional("its guide objects: " + *reason) : std::nullopt;
   }
 
-  [[nodiscard]] bool has_gradient() const override { return true; }
-  [[nodiscard]] std::shared_ptr<const Inference> approximation() const override { return guide_; }
+  [[nodiscard]] std::shared_ptr<const Inference> approximation(
+      const Likelihood& /*likelihood*/) const override {
+    return guide_;
+  }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
     const auto make_stepper = [](const Geometry& geometry, Index particles, RandomStream random) {
@@ -200,16 +194,17 @@ class Guided final : public Inference {
   [[nodiscard]] Geometry guided_geometry(const Problem& problem, Context context) const {
     context.on_warning = [](const std::string&) {};  // a poor guide shows in the standard error
     auto guide = guide_->infer(problem.for_guide(), context).posterior;
-    const double noise =
-        dynamic_cast<const GaussianThreshold&>(problem.likelihood).noise_variance();
-    const Sites sites = sites_on_noisy_values(*guide, noise);
-    std::vector<Index> order = strongest_first(*guide, sites.precision, noise);
+    if (!guide->sites()) {
+      throw NumericalError("the guide's posterior has no Gaussian sites");
+    }
+    const OrthantForm form(problem);
+    const Sites sites = form.sites_on_variables(*guide->sites());
+    const std::vector<Index> order = strongest_first(form, *guide, sites.precision);
     guide.reset();
-    return {problem, std::move(order), sites};
+    return {form, order, sites};
   }
 
   std::shared_ptr<const Inference> guide_;
-  Effort effort_;
 };
 
 }  // namespace
@@ -219,7 +214,7 @@ void add_guided(Registry& registry) {
       {.name = "orthant",
        .description = "The exact evidence and predictions, with standard errors, by Monte Carlo "
                       "that EP guides. "
-                      "For probit, the method of choice for exact answers.",
+                      "For probit and multinomial probit, the method of choice for exact answers.",
        .citation = "The orthant form is from Atiya, Fayed and Abdel-Gawad (2013)",
        .options = {
            Option::integer(

@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "basis.hpp"
 #include "gpclab/base/parallel.hpp"
 
 namespace gpclab::orthant {
@@ -52,10 +53,7 @@ class WhitenedMoments {
     gram.diagonal().array() -= 0.5;
     solve_triangular(Side::left, geometry.prior_root, Use::transposed, gram);
     solve_triangular(Side::right, geometry.prior_root, Use::plain, gram);
-    PriorAdjoint result{.mean = Vector(mean.size())};
-    result.mean(geometry.order) = mean;
-    result.grams.push_back({geometry.inputs, {std::move(gram)}});
-    return result;
+    return geometry.form.adjoint(mean, {std::move(gram)});
   }
 
  private:
@@ -249,19 +247,28 @@ Sampled sample(const Problem& problem, Geometry geometry, const StepperFactory& 
     result.adjoint.emplace().priors.push_back(pool.moments()->adjoint(geometry));
   }
   if (problem.wants_predictions) {
-    result.particles = pool.take_particles();
-    result.particles->basis = geometry.inputs;
-    result.particles->lower = std::move(geometry.prior_root);
+    Particles draws = pool.take_particles();
+    result.particles = with_basis(std::move(draws), problem, std::move(geometry));
   }
   return result;
 }
 
-std::optional<std::string> needs_threshold_form(const Likelihood& likelihood) {
-  if (dynamic_cast<const GaussianThreshold*>(&likelihood) == nullptr ||
-      !likelihood.hyperparameters().empty()) {
-    return "it needs a likelihood that is a fixed threshold on Gaussian noise, as probit is";
+std::optional<std::string> Sampler::objection(const Likelihood& likelihood) const {
+  if (!OrthantForm::exists(likelihood)) {
+    return "it needs a likelihood that is a fixed threshold on Gaussian noise, as probit and "
+           "multinomial probit are";
   }
   return std::nullopt;
+}
+
+// A few factors, the kept particles twice over, and a group for each thread.
+double Sampler::memory(const Extent& extent) const {
+  const double variables = extent.rows * std::max(extent.latents - 1, 1.0);
+  const Index kept =
+      effort_.target_error ? effort_.kept_samples : std::min(effort_.samples, effort_.kept_samples);
+  const Index group = std::min(effort_.largest_group, block_count(effort_.samples, effort_.groups));
+  return sizeof(double) * variables *
+         (5 * variables + static_cast<double>(2 * kept + thread_count() * group));
 }
 
 }  // namespace gpclab::orthant

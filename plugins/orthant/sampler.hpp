@@ -34,8 +34,18 @@ struct Sampled {
 Sampled sample(const Problem& problem, Geometry geometry, const StepperFactory& make_stepper,
                const Effort& effort, const std::string& remedy, const Context& context);
 
-/// The objection of both samplers.
-std::optional<std::string> needs_threshold_form(const Likelihood& likelihood);
+/// What both samplers can do, and what they take.
+class Sampler : public Inference {
+ public:
+  explicit Sampler(const Effort& effort) : effort_(effort) {}
+
+  [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override;
+  [[nodiscard]] bool has_gradient() const final { return true; }
+  [[nodiscard]] double memory(const Extent& extent) const final;
+
+ protected:
+  Effort effort_;
+};
 
 void add_guided(Registry& registry);
 void add_bootstrap(Registry& registry);

@@ -48,7 +48,7 @@ TEST_CASE("A cell whose source failed is skipped with the reason") {
 
 TEST_CASE("A reference that is another model or has not converged is marked") {
   const Results results = Bench().run(std::string(kCrabs) + R"(
-methods: {same: {tune: none}, logit: {tune: none, likelihood: logit}, rough: {tune: none, inference: {max_iterations: 1}}}
+methods: {same: {tune: none}, logit: {tune: none, likelihood: logit}, rough: {tune: none, inference: {type: ep, max_iterations: 1}}}
 reference: rough
 metrics: [auc])");
   CHECK(results.series[0].cells[0].scores[1 + kSameHyperparameters] == 1);

@@ -31,12 +31,12 @@ std::string plugin_with(const PluginDescriptor& descriptor) {
 }  // namespace
 
 TEST_CASE("Ways of writing the same estimator resolve alike") {
-  CHECK(resolved("gp") ==
-        resolved("{inference: {tolerance: 0.0001}, kernel: squared_exponential}"));
+  CHECK(resolved("{inference: ep}") ==
+        resolved("{inference: {type: ep, tolerance: 0.0001}, kernel: squared_exponential}"));
   CHECK(resolved("{kernel: {variance: 4}}") ==
         resolved("{kernel: {variance: {fixed: False, value: 4.0}}}"));
   CHECK(resolved(resolved("{tune: {with: laplace}}")) == resolved("{tune: {with: laplace}}"));
-  CHECK(resolved("gp") != resolved("{inference: {tolerance: 0.001}}"));
+  CHECK(resolved("{inference: ep}") != resolved("{inference: {type: ep, tolerance: 0.001}}"));
 }
 
 TEST_CASE("A mistake in an estimator names its place and the remedy") {
@@ -52,14 +52,18 @@ TEST_CASE("A mistake in an estimator names its place and the remedy") {
       {"kernel: {variance: {bounds: [2, 1]}}", "2:29: bounds are [lowest, highest]"},
       {"kernel: {variance: {prior: {type: normal, mean: 0, sd: 1}}}",
        "2:28: 'variance' is positive"},
-      {"inference: {tolerance: 0}", "2:24: expected a number above 0 for 'tolerance'"},
-      {"inference: {max_iterations: 2.5}", "2:29: expected a whole number of at least 1"},
+      {"inference: {type: ep, tolerance: 0}", "2:34: expected a number above 0 for 'tolerance'"},
+      {"inference: {type: ep, max_iterations: 2.5}", "2:39: expected a whole number of at least 1"},
       {"inference: [ep, laplace]", "write {sweep: [...]}"},
       {"tune: evidense", "2:7: unknown tune 'evidense'; the nearest is 'evidence'"},
       {"likelihood: label_noise\ninference: laplace",
-       "3:12: the inference 'laplace' cannot use the likelihood 'label_noise': it needs a scalar "
-       "likelihood with derivatives; these can: "},
-      {"likelihood: plug_in_softmax", "it needs a likelihood with one latent function"}};
+       "3:12: the inference 'laplace' cannot use the likelihood 'label_noise': it needs softmax, "
+       "or a scalar likelihood with derivatives; these can: "},
+      {"likelihood: softmax\ninference: ep",
+       "these can: elliptical_slice, hmc, laplace, prior_sampling, variational_logit"},
+      {"likelihood: softmax\ninference: hmc\nper_class: true",
+       "needs one kernel for all the classes; these can: laplace"},
+      {"inference: {type: variational, selector: greedy}", "2:12: this selector needs 'inducing'"}};
   for (const auto& entry : cases) {
     CHECK_THROWS_WITH(make<Estimator>("type: gp\n" + entry.first), contains(entry.second));
   }
@@ -67,7 +71,8 @@ TEST_CASE("A mistake in an estimator names its place and the remedy") {
 
 TEST_CASE("An estimator knows every library that it uses") {
   const Config config =
-      Config::parse(resolved("{kernel: {type: sum, terms: [matches]}, tune: {with: laplace}}"));
+      Config::parse(resolved("{kernel: {type: sum, terms: [matches]}, likelihood: probit, "
+                             "inference: ep, tune: {with: laplace}}"));
   std::set<std::string> libraries;
   for (const Registry::Entry* entry : registry().entries_used(Estimator::kKind, config)) {
     libraries.insert(entry->library->file.stem());

@@ -42,7 +42,7 @@ TEST_CASE("A mistake in a study stops it with the place and the nearest name") {
       {"datasets: {d: crabs.csv}\nmethods: {a: {kernel: {lengthscale: [1, 2]}}}",
        "s.yaml:2:37: kernel.lengthscale lists 2 values, but the data need 6 (method 'a' on data "
        "set 'd')"},
-      {"datasets: {d: {file: crabs.csv, target: FL}}\nmethods: {a: gp}", "it needs two classes"}};
+      {"datasets: {d: iris.csv}\nmethods: {a: {likelihood: probit}}", "it needs two classes"}};
   Bench bench;
   for (const auto& entry : cases) {
     CHECK_THROWS_WITH(bench.plan(entry.first), contains(entry.second));

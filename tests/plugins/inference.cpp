@@ -91,7 +91,8 @@ TEST_CASE("Evidence gradients match differences for the mean and the kernel and 
 TEST_CASE("One blocked sweep is exactly one sequential sweep") {
   const Dataset data = two_classes(70, 2);
   const Record record = fit_gp(
-      "kernel: {variance: 4, lengthscale: 1}, inference: {max_iterations: 1}, tune: none, "
+      "kernel: {variance: 4, lengthscale: 1}, inference: {type: ep, max_iterations: 1}, tune: "
+      "none, "
       "standardize: false",
       data, &data);
   const PlainEp plain(data, plain_gram(data, 4), 0, 1);
@@ -108,7 +109,7 @@ TEST_CASE("EP with negative site precisions matches the printed algorithm") {
   const Record record = fit_fixed(
       fmt::format(
           "kernel: {{variance: 4, lengthscale: 1}}, likelihood: {{type: label_noise, rate: 0.05}}, "
-          "inference: {{tolerance: 1e-10, damping: {}}}",
+          "inference: {{type: ep, tolerance: 1e-10, damping: {}}}",
           GENERATE(0.0, 0.3)),
       data, &data);
   CHECK(record.trial.summary.diagnostics.at("negative_sites") == (plain.tau.array() < 0).count());

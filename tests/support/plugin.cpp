@@ -103,8 +103,8 @@ class PriorSampling final : public Inference {
     });
     const Vector weights = (log_weights.array() - log_sum_exp(log_weights)).exp();
     return {std::make_shared<ParticlePosterior>(
-                problem.prior(),
-                Particles{problem.inputs, factor->lower(), whitened, weights, 40, latents}),
+                problem.prior(), Particles{problem.inputs, factor->lower(), whitened, weights, 40,
+                                           Matrix::Identity(latents, latents)}),
             {.log_evidence = pool_estimates(log_weights)}};
   }
 

@@ -23,7 +23,7 @@ ColumnMoments column_moments(const MatrixView& features) {
   Matrix centred = features.rowwise() - features.row(0);
   const Eigen::RowVectorXd shift = centred.colwise().mean();
   centred.rowwise() -= shift;
-  return {features.row(0) + shift, centred.colwise().stableNorm() / std::sqrt(features.rows())};
+  return {features.row(0) + shift, centred.colwise().blueNorm() / std::sqrt(features.rows())};
 }
 
 Standardizer::Standardizer(const Inputs& train) {

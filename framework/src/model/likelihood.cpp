@@ -5,6 +5,12 @@
 #include "base/text.hpp"
 
 namespace gpclab {
+namespace {
+
+/// A link changes fastest at zero, and a noise model at the observed value.
+double landmark(const Observation& y) { return y.targets.classes.empty() ? y.value() : 0; }
+
+}  // namespace
 
 Matrix Likelihood::slopes(const Observations& y, const MatrixView& f) const {
   constexpr double kStep = 1e-5;
@@ -22,10 +28,21 @@ Matrix Likelihood::slopes(const Observations& y, const MatrixView& f) const {
 }
 
 Tilted ScalarLikelihood::tilted(const Observation& y, const Gaussian& base) const {
-  // A link changes fastest at zero, and a noise model at the observed value.
-  const double landmark = y.targets.classes.empty() ? y.value() : 0;
   return tilt(
-      base, [&](double f) { return log_density(y, f); }, landmark);
+      base, [&](double f) { return log_density(y, f); }, landmark(y));
+}
+
+Expected ScalarLikelihood::expected(const Observation& y, const Gaussian& base) const {
+  return expect(
+      base, [&](double f) { return log_density(y, f); }, landmark(y));
+}
+
+void ScalarLikelihood::backpropagate_expected(const Observation& y, const Gaussian& base,
+                                              Gradients gradients) const {
+  const auto objective = [&](Parameters parameters) {
+    return expected({y.targets, y.row, parameters}, base).value;
+  };
+  add_numerical_gradient(objective, y.parameters, gradients);
 }
 
 void ScalarLikelihood::backpropagate_tilted(const Observation& y, const Gaussian& base,

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "gpclab/model/likelihood.hpp"
+#include "gpclab/numerics/blocks.hpp"
 
 namespace gpclab {
 namespace {
@@ -70,15 +71,18 @@ Prediction mix(Prediction parts, const VectorView& weights) {
 Matrix LatentMarginals::mean() const { return weighted_sum(means, weights); }
 
 Matrix LatentMarginals::variance() const {
-  Matrix total = spread_about(mean(), means, weights);
-  for (Index c = 0; c < means.cols(); ++c) {
-    total.col(c) += covariance.col(c * means.cols() + c);
-  }
-  return total;
+  return spread_about(mean(), means, weights) + block_diagonals(covariance);
 }
 
 Prediction Likelihood::predict(Parameters parameters, const LatentMarginals& latent) const {
   const Matrix centre = latent.mean();
+  if (latent.weights.size() == 1 && latent.log_probabilities.size() == 0) {
+    Prediction prediction = predict_gaussian({latent.means, latent.covariance, parameters});
+    prediction.log_probability_bound = latent.log_probability_bound;
+    prediction.latent_mean = centre;
+    prediction.latent_variance = latent.variance();
+    return prediction;
+  }
   const Index size = latent.weights.size() / latent.groups;
   const Index rows = size * centre.rows();
   const Matrix covariance = latent.covariance.replicate(size, 1);
@@ -91,9 +95,10 @@ Prediction Likelihood::predict(Parameters parameters, const LatentMarginals& lat
     shares[g] = weights.sum();
     weights = shares[g] > 0 ? Vector(weights / shares[g]) : Vector::Unit(size, 0);
     const MatrixView means = latent.means.middleRows(g * rows, rows);
-    Prediction parts = latent.log_probabilities.size() > 0
-                           ? Prediction{latent.log_probabilities.middleRows(g * rows, rows)}
-                           : predict_gaussian({means, covariance, parameters});
+    Prediction parts =
+        latent.log_probabilities.size() > 0
+            ? Prediction{latent.log_probabilities.middleRows(g * rows, rows)}
+            : predict_gaussian({means, covariance, parameters, size, RandomStream(g)});
     Prediction& group = each.emplace_back(mix(std::move(parts), weights));
     group.latent_mean = weighted_sum(means, weights);
     group.latent_variance = spread_about(centre, means, weights);

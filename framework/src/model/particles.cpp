@@ -24,11 +24,15 @@ Matrix ParticlePosterior::features(const Inputs& inputs) const {
 Matrix ParticlePosterior::means(const Inputs& inputs, const Matrix& features,
                                 const Matrix& whitened) const {
   const Index rank = features.rows();
-  Matrix stacked = prior_.mean(inputs).replicate(whitened.rows(), particles_.latents);
-  for (Index c = 0; c < particles_.latents; ++c) {
-    multiply(1, features, Use::transposed, whitened.middleCols(c * rank, rank), Use::transposed, 1,
-             Eigen::Map<Matrix>(stacked.col(c).data(), inputs.size(), whitened.rows()));
+  Matrix stacked(inputs.size() * whitened.rows(), particles_.directions.cols());
+  for (Index d = 0; d < stacked.cols(); ++d) {
+    multiply(1, features, Use::transposed, whitened.middleCols(d * rank, rank), Use::transposed, 0,
+             Eigen::Map<Matrix>(stacked.col(d).data(), inputs.size(), whitened.rows()));
   }
+  if (particles_.directions.size() > 1) {
+    stacked = product(stacked, Use::plain, particles_.directions, Use::transposed);
+  }
+  stacked.reshaped(inputs.size(), stacked.size() / inputs.size()).colwise() += prior_.mean(inputs);
   return stacked;
 }
 
@@ -38,20 +42,18 @@ LatentMarginals ParticlePosterior::marginals(const Inputs& inputs) const {
   Array variance = prior_variance - phi.colwise().squaredNorm().transpose().array();
   // At a basis input without noise it is zero, which rounding misses on either side.
   variance = (variance.abs() < 1e-12 * prior_variance).select(0, variance);
-  const Matrix identity = Matrix::Identity(particles_.latents, particles_.latents);
-  return {means(inputs, phi, particles_.whitened),
-          variance.matrix() * identity.reshaped().transpose(), particles_.weights,
-          particles_.groups};
+  const Matrix sampled = particles_.directions * particles_.directions.transpose();
+  const Matrix others = Matrix::Identity(sampled.rows(), sampled.cols()) - sampled;
+  return {.means = means(inputs, phi, particles_.whitened),
+          .covariance = variance.matrix() * sampled.reshaped().transpose() +
+                        prior_variance.matrix() * others.reshaped().transpose(),
+          .weights = particles_.weights,
+          .groups = particles_.groups};
 }
 
 std::optional<Matrix> ParticlePosterior::draw(const Inputs& inputs, Index count,
                                               RandomStream random) const {
   const Matrix phi = features(inputs);
-  Symmetric covariance = prior_.gram(inputs);
-  const double negligible = kNumericalRank * covariance.lower.diagonal().maxCoeff();
-  rank_update(-1, phi, Use::transposed, covariance.lower);
-  const Matrix root = factorize_pivoted(std::move(covariance), negligible).root;
-
   const std::vector<Index> sorted = resample_systematically(random, particles_.weights, count);
   std::vector<Index> chosen = random.permutation(count);
   for (Index& index : chosen) {
@@ -59,20 +61,32 @@ std::optional<Matrix> ParticlePosterior::draw(const Inputs& inputs, Index count,
   }
   Matrix draws =
       means(inputs, phi, particles_.whitened(chosen, Eigen::seqN(0, particles_.whitened.cols())));
-  const Index columns = count * particles_.latents;
-  multiply(1, root, Use::plain, random.normals(root.cols(), columns), Use::plain, 1,
-           Eigen::Map<Matrix>(draws.data(), inputs.size(), columns));
+  // Adds independent draws with a covariance over the inputs, mixed over the latent functions.
+  Symmetric covariance = prior_.gram(inputs);
+  const double negligible = kNumericalRank * covariance.lower.diagonal().maxCoeff();
+  const auto add_noise = [&](const Matrix& mixing) {
+    const Matrix root = factorize_pivoted(covariance, negligible).root;
+    Matrix noise =
+        product(root, Use::plain, random.normals(root.cols(), count * mixing.cols()), Use::plain);
+    noise.resize(draws.rows(), mixing.cols());
+    draws += noise * mixing.transpose();
+  };
+  const Matrix& q = particles_.directions;
+  if (q.cols() < q.rows()) {
+    add_noise(Matrix::Identity(q.rows(), q.rows()) - q * q.transpose());
+  }
+  rank_update(-1, phi, Use::transposed, covariance.lower);
+  add_noise(q);
   return draws;
 }
 
 NamedArrays ParticlePosterior::save() const {
-  const auto ids = particles_.basis.ids();
-  return {{"basis",
-           Eigen::Map<const Eigen::VectorX<Index>>(ids.data(), std::ssize(ids)).cast<double>()},
+  return {{"basis", identities(particles_.basis)},
           {"lower", particles_.lower.triangularView<Eigen::Lower>()},
           {"whitened", particles_.whitened},
           {"weights", particles_.weights},
-          {"shape", Eigen::Vector2<Index>(particles_.groups, particles_.latents).cast<double>()}};
+          {"groups", Matrix::Constant(1, 1, static_cast<double>(particles_.groups))},
+          {"directions", particles_.directions}};
 }
 
 Evidence pool_estimates(const VectorView& log_estimates) {

@@ -14,6 +14,7 @@ struct PredictionField {
 /// Every part of a Prediction, under the name that stored results give it.
 inline constexpr std::array kPredictionFields{
     PredictionField{"log_probabilities", &Prediction::log_probabilities},
+    PredictionField{"log_probability_bound", &Prediction::log_probability_bound},
     PredictionField{"mean", &Prediction::mean},
     PredictionField{"variance", &Prediction::variance},
     PredictionField{"latent_mean", &Prediction::latent_mean},

@@ -78,11 +78,12 @@ Matrix SiteFactor::whiten(Matrix x) const {
   return x;
 }
 
-Vector SiteFactor::operator*(const Vector& x) const {
-  Vector y = whiten(x);
-  y.tail(negatives_) *= -1;
+Matrix SiteFactor::operator*(const Matrix& x) const {
+  Matrix y = whiten(x);
+  y.bottomRows(negatives_) *= -1;
   solve_triangular(Side::left, lower_, Use::transposed, y);
-  return order_ * root_.cwiseProduct(y);
+  y.array().colwise() *= root_.array();
+  return order_ * y;
 }
 
 Vector SiteFactor::weights(const Symmetric& gram, const Vector& b) const {
@@ -91,7 +92,7 @@ Vector SiteFactor::weights(const Symmetric& gram, const Vector& b) const {
   const auto strong = (precision_.array() * gram.lower.diagonal().array()).abs() > 1;
   const Vector weak = strong.select(0, b);
   const Vector divided = strong.select(b.cwiseQuotient(precision_), 0);
-  return weak + *this * (divided - gram * weak);
+  return weak + *this * Matrix(divided - gram * weak);
 }
 
 Vector SiteFactor::explained_variance(Matrix cross) const {
@@ -100,10 +101,14 @@ Vector SiteFactor::explained_variance(Matrix cross) const {
          v.bottomRows(negatives_).colwise().squaredNorm();
 }
 
-Symmetric SiteFactor::dense() const {
+Symmetric SiteFactor::dense() const& { return expand(copy_lower(lower_)); }
+
+Symmetric SiteFactor::dense() && { return expand(std::move(lower_)); }
+
+Symmetric SiteFactor::expand(Matrix lower) const {
   // With M = L⁻¹, B⁻¹ = Mᵀ S M = Mᵀ M - 2 Nᵀ N, where N holds the negative sites' rows of M.
-  const Index n = lower_.rows();
-  Symmetric r{copy_lower(lower_)};
+  const Index n = lower.rows();
+  Symmetric r{std::move(lower)};
   invert_triangular(r.lower);
   Matrix negative_rows = Matrix::Zero(negatives_, n);
   for (Index k = 0, row = n - negatives_; row < n; ++k, ++row) {
@@ -153,11 +158,14 @@ PriorAdjoint SitePosterior::adjoint() const {
   return adjoint;
 }
 
-PriorAdjoint::Gram site_adjoint(const Inputs& train, Symmetric r, const Vector& a,
-                                const Vector& b) {
+PriorAdjoint::Gram site_adjoint(const Inputs& train, Symmetric r, const MatrixView& a,
+                                const MatrixView& b) {
   for_each_lower_column(r.lower, [&](Index j, VectorSpan column) {
     const Index count = column.size();
-    column = (a[j] * b.tail(count) + b[j] * a.tail(count) - column) / 2;
+    column *= -0.5;
+    for (Index c = 0; c < a.cols(); ++c) {
+      column += a(j, c) / 2 * b.col(c).tail(count) + b(j, c) / 2 * a.col(c).tail(count);
+    }
   });
   return {train, std::move(r)};
 }

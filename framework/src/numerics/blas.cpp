@@ -88,6 +88,12 @@ void gemm(double alpha, const MatrixView& a, Use use_a, const MatrixView& b, Use
               stride(c));
 }
 
+void symm(const MatrixView& lower, const MatrixView& b, MatrixSpan c) {
+  const Call call;
+  cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, size(c.rows()), size(c.cols()), 1, lower.data(),
+              stride(lower), b.data(), stride(b), 0, c.data(), stride(c));
+}
+
 void syrk(double alpha, const MatrixView& a, Use use, MatrixSpan c) {
   const Call call;
   cblas_dsyrk(CblasColMajor, CblasLower, flag(use), size(c.rows()), inner_size(a, use), alpha,

@@ -13,6 +13,7 @@ std::string description();
 
 void gemm(double alpha, const MatrixView& a, Use use_a, const MatrixView& b, Use use_b, double beta,
           MatrixSpan c);
+void symm(const MatrixView& lower, const MatrixView& b, MatrixSpan c);
 void syrk(double alpha, const MatrixView& a, Use use, MatrixSpan c);
 void trmm(Side side, const MatrixView& lower, Use use, MatrixSpan b);
 void trsm(Side side, const MatrixView& lower, Use use, MatrixSpan b);

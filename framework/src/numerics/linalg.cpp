@@ -213,6 +213,25 @@ Vector Symmetric::operator*(const VectorView& x) const {
   return parts.rowwise().sum();
 }
 
+Matrix Symmetric::times(const MatrixView& x) const {
+  const Index n = size();
+  require(x.rows() == n);
+  if (x.cols() == 1) {
+    return *this * x.col(0);
+  }
+  Matrix result(n, x.cols());
+  parallel_blocks(n, kPanel, [&](Index begin, Index count) {
+    const Index end = begin + count;
+    const MatrixSpan own = result.middleRows(begin, count);
+    blas::symm(lower.block(begin, begin, count, count), x.middleRows(begin, count), own);
+    blas::gemm(1, lower.block(begin, 0, count, begin), Use::plain, x.topRows(begin), Use::plain, 1,
+               own);
+    blas::gemm(1, lower.block(end, begin, n - end, count), Use::transposed, x.bottomRows(n - end),
+               Use::plain, 1, own);
+  });
+  return result;
+}
+
 void Symmetric::add_outer_products(const MatrixView& a, const VectorView& weights) {
   const Index n = size();
   require(a.rows() == n && a.cols() == weights.size());
@@ -231,7 +250,23 @@ void Symmetric::add_outer_products(const MatrixView& a, const VectorView& weight
   });
 }
 
-Matrix Symmetric::dense() const { return lower.selfadjointView<Eigen::Lower>(); }
+Matrix Symmetric::dense() const {
+  Matrix both = allocate(size(), size());
+  parallel_blocks(size(), kLeaf, [&](Index begin, Index count) {
+    both.middleCols(begin, count) = columns(begin, count);
+  });
+  return both;
+}
+
+Matrix Symmetric::columns(Index begin, Index count) const {
+  const Index below = size() - begin - count;
+  Matrix result(size(), count);
+  result.topRows(begin) = lower.block(begin, 0, count, begin).transpose();
+  result.middleRows(begin, count) =
+      lower.block(begin, begin, count, count).selfadjointView<Eigen::Lower>();
+  result.bottomRows(below) = lower.block(begin + count, begin, below, count);
+  return result;
+}
 
 std::optional<Cholesky> Cholesky::of(Symmetric a) {
   if (!factorize(a.lower)) {

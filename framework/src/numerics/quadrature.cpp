@@ -46,6 +46,32 @@ double find_mode(const LogIntegrand& log_integrand, const std::vector<double>& k
   return -depth > heights[best] ? std::lerp(left, right, fraction) : knots[best];
 }
 
+/// By Gauss-Kronrod bisection, until the error is within `tolerance` of `scale` or of the result.
+Moments integrate(const auto& at, double left, double right, double tolerance, double scale,
+                  int depth = 0) {
+  using Kronrod = boost::math::quadrature::gauss_kronrod<double, 21>;
+  using Gauss = boost::math::quadrature::gauss<double, 10>;
+  const double centre = (left + right) / 2;
+  const double half = (right - left) / 2;
+  Moments fine = Kronrod::weights()[0] * at(centre);
+  Moments coarse = Moments::Zero();
+  for (std::size_t k = 1; k < Kronrod::abscissa().size(); ++k) {
+    const double offset = half * Kronrod::abscissa()[k];
+    const Moments pair = at(centre - offset) + at(centre + offset);
+    fine += Kronrod::weights()[k] * pair;
+    if (k % 2 == 1) {
+      coarse += Gauss::weights()[k / 2] * pair;
+    }
+  }
+  const double error = half * (fine - coarse).abs().maxCoeff();
+  if (depth == kDeepestBisection ||
+      !(error > tolerance * std::max(scale, half * fine.abs().maxCoeff()))) {
+    return half * fine;
+  }
+  return integrate(at, left, centre, tolerance, scale, depth + 1) +
+         integrate(at, centre, right, tolerance, scale, depth + 1);
+}
+
 /// The integrand relative to its peak, and its moments about the mode in units of the peak's width.
 class Peak {
  public:
@@ -58,29 +84,13 @@ class Peak {
 
   [[nodiscard]] double drop(double x) const { return log_integrand_(x) - height; }
 
-  [[nodiscard]] Moments integrate(double left, double right, int depth = 0) const {
-    using Kronrod = boost::math::quadrature::gauss_kronrod<double, 21>;
-    using Gauss = boost::math::quadrature::gauss<double, 10>;
-    const double centre = (left + right) / 2;
-    const double half = (right - left) / 2;
-    Moments fine = Kronrod::weights()[0] * at(centre);
-    Moments coarse = Moments::Zero();
-    for (std::size_t k = 1; k < Kronrod::abscissa().size(); ++k) {
-      const double offset = half * Kronrod::abscissa()[k];
-      const Moments pair = at(centre - offset) + at(centre + offset);
-      fine += Kronrod::weights()[k] * pair;
-      if (k % 2 == 1) {
-        coarse += Gauss::weights()[k / 2] * pair;
-      }
-    }
+  [[nodiscard]] Moments moments(double left, double right) const {
+    const auto at = [&](double x) -> Moments {
+      const double u = (x - mode) / width;
+      return std::exp(drop(x)) * Moments(1, u, u * u);
+    };
     // Far out in a tail, rounding in the logarithm limits what bisection can gain.
-    const double tolerance = kTolerance + 1e-14 * std::abs(height);
-    const double error = half * (fine - coarse).abs().maxCoeff();
-    if (depth == kDeepestBisection ||
-        !(error > tolerance * std::max(width, half * fine.abs().maxCoeff()))) {
-      return half * fine;
-    }
-    return integrate(left, centre, depth + 1) + integrate(centre, right, depth + 1);
+    return integrate(at, left, right, kTolerance + 1e-14 * std::abs(height), width);
   }
 
   double mode;
@@ -88,15 +98,36 @@ class Peak {
   double width = 1;
 
  private:
-  [[nodiscard]] Moments at(double x) const {
-    const double u = (x - mode) / width;
-    return std::exp(drop(x)) * Moments(1, u, u * u);
-  }
-
   const LogIntegrand& log_integrand_;
 };
 
 }  // namespace
+
+// By Stein's identity the derivatives are E[g x] / sd and E[g (x² - 1)] / sd², for the standardised
+// x.
+Expected expect(const Gaussian& base, const std::function<double(double)>& g, double landmark) {
+  constexpr double kEnd = 9;
+  const double variance = std::max(base.variance, kSmallestVariance);
+  const double sd = std::sqrt(variance);
+  std::vector<double> knots;
+  add_ladder(knots, 0, 3, kEnd);
+  add_ladder(knots, (landmark - base.mean) / sd, 1 / sd, 1);
+  std::erase_if(knots, [](double x) { return std::abs(x) > kEnd; });
+
+  const double centre = g(base.mean);
+  const auto at = [&](double x) -> Moments {
+    return (g(base.mean + sd * x) - centre) * std::exp(-x * x / 2 - kLogSqrtTwoPi) *
+           Moments(1, x, x * x - 1);
+  };
+  Moments total = Moments::Zero();
+  for (std::size_t k = 1; k < knots.size(); ++k) {
+    total += integrate(at, knots[k - 1], knots[k], kTolerance, 1 + std::abs(centre));
+  }
+  if (!total.allFinite()) {
+    throw NumericalError("the log likelihood has no finite mean under a Gaussian");
+  }
+  return {centre + total[0], total[1] / sd, total[2] / variance};
+}
 
 Tilted tilt(const Gaussian& base, const std::function<double(double)>& log_factor,
             double landmark) {
@@ -118,7 +149,7 @@ Tilted tilt(const Gaussian& base, const std::function<double(double)>& log_facto
   Moments total = Moments::Zero();
   for (std::size_t k = 1; k < knots.size(); ++k) {
     if (std::max(peak.drop(knots[k - 1]), peak.drop(knots[k])) > -kNegligible) {
-      total += peak.integrate(knots[k - 1], knots[k]);
+      total += peak.moments(knots[k - 1], knots[k]);
     }
   }
   if (!total.allFinite() || !(total[0] > 0)) {

@@ -1,6 +1,7 @@
 #include "gpclab/numerics/sampling.hpp"
 
 #include <algorithm>
+#include <boost/random/sobol.hpp>
 
 #include "gpclab/numerics/special.hpp"
 #include "numerics/simd.hpp"
@@ -29,6 +30,17 @@ void fill_normal(RandomStream& random, std::span<double> draws) {
   fill_uniform(random, entries(both));
   vectorized::box_muller(both.data(), both.data() + half, half);
   std::copy_n(both.begin(), draws.size(), draws.begin());
+}
+
+Matrix quasi_random(RandomStream& random, Index copies, Index count, Index dimension) {
+  // The engine leaves out the sequence's first point, which is zero.
+  std::vector<std::uint64_t> points(count * dimension);
+  std::generate(points.begin() + dimension, points.end(), boost::random::sobol(dimension));
+  const std::vector<std::uint64_t> shifts = random.bits(copies * dimension);
+  return Matrix::NullaryExpr(copies * count, dimension, [&](Index row, Index d) {
+    return RandomStream::to_uniform(points[row % count * dimension + d] ^
+                                    shifts[row / count * dimension + d]);
+  });
 }
 
 std::vector<Index> resample_systematically(RandomStream& random, const VectorView& weights,

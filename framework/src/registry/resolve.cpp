@@ -124,12 +124,12 @@ Config Registry::resolve(const Option& option, const Config& value) const {
     case Type::variant:
       return resolve_typed(option, value);
     case Type::components: {
-      if (!value.is_list() || value.items().empty()) {
+      if (value.is_list() && value.items().empty()) {
         reject(option, value);
       }
       const Option each{option.name, option.description, Type::component, option.kind};
       std::vector<Config> items;
-      for (const Config& item : value.items()) {
+      for (const Config& item : value.is_list() ? value.items() : std::vector{value}) {
         items.push_back(resolve_typed(each, item));
       }
       return Config::list(std::move(items), value.location());

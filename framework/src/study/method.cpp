@@ -72,6 +72,13 @@ class MethodReader {
 
 }  // namespace
 
+std::shared_ptr<const Method> Method::for_data(const Dataset& data,
+                                               const Registry& registry) const {
+  const Config whole = resolve_estimator(estimator->completed(resolved, data), registry);
+  return std::make_shared<const Method>(
+      Method{name, point, whole, estimator, source ? source->for_data(data, registry) : nullptr});
+}
+
 const std::vector<Config::Entry>& named_entries(const Config& map) {
   if (!map.is_map() || map.entries().empty()) {
     map.reject("one or more entries of the form 'name: ...'");

@@ -14,6 +14,10 @@ struct Method {
   /// The method whose fitted hyperparameters it takes, or null.
   std::shared_ptr<const Method> source{};
 
+  /// With the defaults that depend on the data filled in, down its chain of sources.
+  [[nodiscard]] std::shared_ptr<const Method> for_data(const Dataset& data,
+                                                       const Registry& registry) const;
+
   /// The length of its chain of sources.
   [[nodiscard]] int depth() const { return source ? source->depth() + 1 : 0; }
 };

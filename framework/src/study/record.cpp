@@ -6,6 +6,7 @@
 #include <chrono>
 #include <mutex>
 
+#include "base/memory.hpp"
 #include "model/prediction_fields.hpp"
 
 namespace gpclab {
@@ -22,6 +23,14 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+void require_room(const MemoryNeed& need) {
+  if (need.bytes > memory_limit()) {
+    throw std::runtime_error(fmt::format("it would need about {} of memory, and there is {}{}{}",
+                                         bytes_text(need.bytes), bytes_text(memory_limit()),
+                                         need.alternative.empty() ? "" : "; ", need.alternative));
+  }
+}
 
 /// Metrics trust a prediction's shape and values, whichever plugin made it.
 void require_sound(const Prediction& prediction, const Targets& targets) {
@@ -77,6 +86,7 @@ Record run_trial(const Estimator& estimator, const TrialRequest& request, Contex
   Stopwatch watch;
   double* phase = &record.fit_seconds;
   try {
+    require_room(estimator.memory(request.fit));
     const auto model = estimator.fit(request.fit, context);
     trial = {.summary = model->summary(), .train = request.fit.train.targets};
     *std::exchange(phase, &record.predict_seconds) = watch.lap();

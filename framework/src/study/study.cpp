@@ -213,12 +213,13 @@ class Planner {
       first_job.emplace(method.get(), study_.jobs.size() + first_job.size() * schemes.size());
     }
     for (const auto& method : methods_) {
-      const std::string work = lineage(*method);
+      const auto completed = method->for_data(partitions.front()->source->data, registry_);
+      const std::string work = lineage(*completed);
       for (std::size_t k = 0; k < schemes.size(); ++k) {
         Job job{
             {dataset, method->name, merged(merged(variant.point, schemes[k].point), method->point)},
             partitions[k],
-            method};
+            completed};
         if (method->source) {
           job.source = first_job.at(method->source.get()) + k;
         }

@@ -38,6 +38,13 @@ struct FitRequest {
   const Summary* source = nullptr;
 };
 
+/// What a fit will take, known before it starts.
+struct MemoryNeed {
+  double bytes = 0;
+  /// What to use if that is too much, as a sentence without its full stop; it may be empty.
+  std::string alternative{};
+};
+
 /// A recipe that turns data into a Model.
 class Estimator : public Component {
  public:
@@ -45,6 +52,14 @@ class Estimator : public Component {
 
   /// Throws InputError if such data cannot be fitted. It is quick, and runs before any work starts.
   virtual void check(const Dataset& /*data*/) const {}
+
+  /// Its own resolved configuration, with the options filled in whose defaults depend on the data.
+  [[nodiscard]] virtual Config completed(const Config& resolved, const Dataset& /*data*/) const {
+    return resolved;
+  }
+
+  /// A fit that would not fit in memory is refused.
+  [[nodiscard]] virtual MemoryNeed memory(const FitRequest& /*request*/) const { return {}; }
 
   /// The name of another method of the study, whose fitted hyperparameters this one takes.
   [[nodiscard]] virtual std::optional<Config> source() const { return std::nullopt; }

@@ -19,10 +19,11 @@ struct Problem {
   bool wants_gradient = false;
   /// If false, as it is while tuning, the solution need not have a posterior.
   bool wants_predictions = true;
-  /// What this method's posterior saved for the same data at other hyperparameters, or null.
+  /// What this method left for the same data at other hyperparameters, or null.
   const NamedArrays* warm_start = nullptr;
 
   [[nodiscard]] Index size() const { return inputs.size(); }
+  [[nodiscard]] Index latents() const { return likelihood.latent_count(observations.targets); }
   [[nodiscard]] const Prior& prior(Index latent = 0) const {
     return priors[priors.size() == 1 ? 0 : latent];
   }
@@ -36,6 +37,8 @@ struct EvidenceAdjoint {
   std::vector<PriorAdjoint> priors{};
   /// Shaped like the likelihood's parameters.
   std::vector<Vector> likelihood{};
+  /// Whether they are only close to the true ones, so that a search cannot drive them to zero.
+  bool approximate = false;
 };
 
 struct Solution {
@@ -43,6 +46,16 @@ struct Solution {
   Summary summary{};
   /// If it was wanted, and the method has one.
   std::optional<EvidenceAdjoint> adjoint{};
+  /// Anything that would speed up the next solution while hyperparameters are tuned.
+  NamedArrays warm_start{};
+};
+
+/// The size of a problem that has not yet been posed.
+struct Extent {
+  double rows;
+  double latents;
+  double priors;
+  bool wants_gradient;
 };
 
 class Inference : public Component {
@@ -57,9 +70,27 @@ class Inference : public Component {
   /// Whether solutions can have an adjoint. If not, tuning searches without derivatives.
   [[nodiscard]] virtual bool has_gradient() const { return false; }
 
+  /// Whether `infer` takes a prior for each latent function.
+  [[nodiscard]] virtual bool separates_priors() const { return false; }
+
+  /// About the most bytes that `infer` holds at once. By default, three n x n matrices a function.
+  [[nodiscard]] virtual double memory(const Extent& extent) const {
+    return 3 * sizeof(double) * extent.latents * extent.rows * extent.rows;
+  }
+
   /// A cheap method whose evidence is close to this one's, or null. Tuning starts from its optimum
   /// and, if this method has no gradient, stays there.
-  [[nodiscard]] virtual std::shared_ptr<const Inference> approximation() const { return nullptr; }
+  [[nodiscard]] virtual std::shared_ptr<const Inference> approximation(
+      const Likelihood& /*likelihood*/) const {
+    return nullptr;
+  }
+
+  /// If this method makes choices that would jump as hyperparameters move, such as of inducing
+  /// inputs: a copy that holds them as they are for this problem. Tuning searches with that.
+  [[nodiscard]] virtual std::shared_ptr<const Inference> pinned(const Problem& /*problem*/,
+                                                                const Context& /*context*/) const {
+    return nullptr;
+  }
 
   /// Running out of iterations is a status and a warning. NumericalError is for having no answer.
   [[nodiscard]] virtual Solution infer(const Problem& problem, const Context& context) const = 0;

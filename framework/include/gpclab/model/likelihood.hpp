@@ -2,6 +2,7 @@
 // from, which are named for the mathematics; an inference method asks with dynamic_cast.
 #pragma once
 
+#include "gpclab/base/random.hpp"
 #include "gpclab/model/parametric.hpp"
 #include "gpclab/model/prediction.hpp"
 #include "gpclab/numerics/quadrature.hpp"
@@ -35,6 +36,11 @@ struct GaussianLatents {
   /// n x C², as in LatentMarginals.
   MatrixView covariance;
   Parameters parameters{};
+  /// The rows are this many components of a mixture, stacked as in LatentMarginals, and will be
+  /// averaged. A likelihood that integrates by sampling can then spend few points on each.
+  Index components = 1;
+  /// For those points. It is the same for every batch of inputs.
+  RandomStream random{};
 };
 
 class Likelihood : public Parametric {
@@ -75,6 +81,13 @@ class ScalarLikelihood : public Likelihood {
   /// differences.
   virtual void backpropagate_tilted(const Observation& y, const Gaussian& base,
                                     Gradients gradients) const;
+
+  /// E[log p(y | f)] under `base`, and its derivatives. By default, by adaptive quadrature.
+  [[nodiscard]] virtual Expected expected(const Observation& y, const Gaussian& base) const;
+
+  /// Adds the gradient of that expectation in the hyperparameters. By default, by differences.
+  virtual void backpropagate_expected(const Observation& y, const Gaussian& base,
+                                      Gradients gradients) const;
 
   [[nodiscard]] Index latent_count(const Targets& /*targets*/) const final { return 1; }
   [[nodiscard]] Vector log_densities(const Observations& y, const MatrixView& f) const override;
@@ -118,6 +131,33 @@ class GaussianThreshold {
   /// Of ε; it may be 0.
   [[nodiscard]] virtual double noise_variance() const = 0;
   [[nodiscard]] virtual Interval interval(const Observation& y) const = 0;
+};
+
+/// A second base for the likelihood whose label is the largest of f + ε, for standard normal ε.
+class GaussianArgmax {
+ public:
+  virtual ~GaussianArgmax() = default;
+};
+
+/// A second base for the scalar likelihood σ(y f).
+class LogisticForm {
+ public:
+  virtual ~LogisticForm() = default;
+};
+
+/// A second base for a likelihood of the form softmax(Γ f)_y. If Γ is not the identity, it is the
+/// only hyperparameter, and lists the C x C entries row by row.
+class SoftmaxForm {
+ public:
+  virtual ~SoftmaxForm() = default;
+
+  /// Γ.
+  [[nodiscard]] static Matrix mixing(Parameters parameters, Index classes) {
+    if (parameters.empty()) {
+      return Matrix::Identity(classes, classes);
+    }
+    return parameters[0].reshaped(classes, classes).transpose();
+  }
 };
 
 }  // namespace gpclab

@@ -13,13 +13,15 @@ struct Particles {
   Inputs basis{};
   /// L, in the lower triangle.
   Matrix lower{};
-  /// A row for each draw: its w for the first latent function, then for the second, and so on.
+  /// A row for each draw: its w for the first direction, then for the second, and so on.
   Matrix whitened{};
   /// They sum to 1.
   Vector weights{};
   /// See LatentMarginals::groups.
   Index groups = 1;
-  Index latents = 1;
+  /// C x D. The draws are of these D orthonormal combinations of the latent functions, and any
+  /// other combination keeps its prior.
+  Matrix directions = Matrix::Ones(1, 1);
 };
 
 /// Given a draw, the latent functions are Gaussian everywhere else, so nothing more is sampled to
@@ -33,8 +35,7 @@ class ParticlePosterior : public Posterior {
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
   [[nodiscard]] std::optional<Matrix> draw(const Inputs& inputs, Index count,
                                            RandomStream random) const override;
-  /// "basis" (the inputs' identities), "lower", "whitened", "weights" and "shape" (groups,
-  /// latents).
+  /// "basis" (the inputs' identities), "lower", "whitened", "weights", "groups" and "directions".
   [[nodiscard]] NamedArrays save() const override;
 
  private:

@@ -12,11 +12,17 @@ namespace gpclab {
 
 using NamedArrays = std::map<std::string, Matrix>;
 
-/// A Gaussian posterior of one latent function at the training inputs: its mean is m + K weights,
-/// and its precision K⁻¹ + diag(precision).
+/// The identities of some inputs, as an array that can be saved.
+inline Vector identities(const Inputs& inputs) {
+  return Eigen::Map<const Eigen::VectorX<Index>>(inputs.ids().data(), inputs.size()).cast<double>();
+}
+
+/// A Gaussian posterior at the training inputs, with mean m + K weights and precision K⁻¹ + W.
 struct Sites {
-  Vector precision;
-  Vector weights;
+  /// The blocks of W, n x C².
+  Matrix precision;
+  /// n x C.
+  Matrix weights;
 };
 
 /// The latent functions, given the training data. Immutable, and safe to share between threads.
@@ -31,8 +37,7 @@ class Posterior {
   /// At new inputs. Models call it in parallel, on at most a few hundred inputs at a time.
   [[nodiscard]] virtual LatentMarginals marginals(const Inputs& inputs) const = 0;
 
-  /// All that the prior and the training inputs do not determine. While hyperparameters are tuned,
-  /// the method that made this posterior gets these arrays back as its warm start.
+  /// All that the prior and the training inputs do not determine.
   [[nodiscard]] virtual NamedArrays save() const = 0;
 
   /// At each training input, given all the other cases; nothing if the method has no such estimate.

@@ -21,6 +21,8 @@ struct LatentMarginals {
   /// Empty, unless the method finds each component's class probabilities itself, in place of the
   /// likelihood. Stacked like `means`.
   Matrix log_probabilities{};
+  /// Empty, unless the method has a lower bound on each class's log probability.
+  Matrix log_probability_bound{};
 
   /// The mixture's mean and variance, n x C.
   [[nodiscard]] Matrix mean() const;
@@ -31,13 +33,15 @@ struct LatentMarginals {
 struct Prediction {
   /// A column for each class. Logarithms keep the far tails, which the log loss needs.
   Matrix log_probabilities{};
+  /// A variational method's lower bounds on those.
+  Matrix log_probability_bound{};
   /// A column for each real target.
   Matrix mean{};
   Matrix variance{};
   /// A column for each latent function.
   Matrix latent_mean{};
   Matrix latent_variance{};
-  /// A sampler's Monte Carlo errors.
+  /// Monte Carlo errors: of a sampler, or of a likelihood that is integrated by sampling.
   Matrix probability_std_error{};
   Matrix latent_mean_std_error{};
   Matrix latent_variance_std_error{};

@@ -18,18 +18,21 @@ class SiteFactor {
   [[nodiscard]] const Vector& precision() const { return precision_; }
   /// log |I + K T|.
   [[nodiscard]] double log_determinant() const;
-  /// R x.
-  [[nodiscard]] Vector operator*(const Vector& x) const;
+  /// R X.
+  [[nodiscard]] Matrix operator*(const Matrix& x) const;
   /// (I + T K)⁻¹ b. For b = shift - T mean, these are the weights K⁻¹ (posterior mean - mean).
   [[nodiscard]] Vector weights(const Symmetric& gram, const Vector& b) const;
   /// The diagonal of Cᵀ R C: how much of the prior variance the data explain at each column of C.
   [[nodiscard]] Vector explained_variance(Matrix cross) const;
   /// R itself, at twice the cost of the factorisation.
-  [[nodiscard]] Symmetric dense() const;
+  [[nodiscard]] Symmetric dense() const&;
+  [[nodiscard]] Symmetric dense() &&;
 
  private:
   /// L⁻¹ D X, with the rows in the factor's order.
   [[nodiscard]] Matrix whiten(Matrix x) const;
+  /// R, in the storage of L.
+  [[nodiscard]] Symmetric expand(Matrix lower) const;
 
   Vector precision_;
   Eigen::PermutationMatrix<Eigen::Dynamic> order_;  // from the factor's rows to the sites
@@ -65,6 +68,8 @@ class SitePosterior : public Posterior {
 };
 
 /// The adjoint ½ (a bᵀ + b aᵀ - R) for the Gram matrix of `train`, built in the storage of R.
-PriorAdjoint::Gram site_adjoint(const Inputs& train, Symmetric r, const Vector& a, const Vector& b);
+/// Functions that share the kernel have a column each in a and b.
+PriorAdjoint::Gram site_adjoint(const Inputs& train, Symmetric r, const MatrixView& a,
+                                const MatrixView& b);
 
 }  // namespace gpclab

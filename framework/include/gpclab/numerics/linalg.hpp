@@ -50,10 +50,12 @@ struct Symmetric {
     return i >= j ? lower(i, j) : lower(j, i);
   }
   [[nodiscard]] Vector operator*(const VectorView& x) const;
+  [[nodiscard]] Matrix times(const MatrixView& x) const;
   /// Adds A diag(weights) Aᵀ. The weights may have either sign.
   void add_outer_products(const MatrixView& a, const VectorView& weights);
   /// Both triangles.
   [[nodiscard]] Matrix dense() const;
+  [[nodiscard]] Matrix columns(Index begin, Index count) const;
 };
 
 /// The Cholesky factorisation A = L Lᵀ.

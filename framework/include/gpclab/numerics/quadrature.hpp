@@ -28,4 +28,15 @@ struct Tilted {
 /// fastest; it may jump there. A variance below 1e-12 counts as 1e-12.
 Tilted tilt(const Gaussian& base, const std::function<double(double)>& log_factor, double landmark);
 
+/// E[g(f)] under a Gaussian, and its first two derivatives in the mean. The derivative in the
+/// variance is half of the second.
+struct Expected {
+  double value = 0;
+  double slope = 0;
+  double curvature = 0;
+};
+
+/// By adaptive quadrature, for a g that grows no faster than a polynomial. See `tilt` for the rest.
+Expected expect(const Gaussian& base, const std::function<double(double)>& g, double landmark);
+
 }  // namespace gpclab

@@ -19,6 +19,10 @@ void fill_stratified(RandomStream& random, std::span<double> draws);
 /// Independent and standard normal.
 void fill_normal(RandomStream& random, std::span<double> draws);
 
+/// Rows of points in the open unit cube: `copies` independent runs of `count`, a power of 2. Each
+/// point is uniform on its own, and a run is Sobol's sequence with a random digital shift.
+Matrix quasi_random(RandomStream& random, Index copies, Index count, Index dimension);
+
 /// `count` indices in ascending order, each as often as its share of the weights says, to within 1.
 std::vector<Index> resample_systematically(RandomStream& random, const VectorView& weights,
                                            Index count);

@@ -101,6 +101,7 @@ class Options {
   [[nodiscard]] bool has(std::string_view name) const { return resolved_.find(name) != nullptr; }
   /// For instance `options["tolerance"].number()`.
   [[nodiscard]] const Config& operator[](std::string_view name) const { return resolved_.at(name); }
+  [[nodiscard]] const Config& resolved() const { return resolved_; }
   [[nodiscard]] const Location& location() const { return resolved_.location(); }
   [[nodiscard]] const Registry& registry() const { return registry_; }
 

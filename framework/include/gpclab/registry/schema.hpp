@@ -49,7 +49,7 @@ struct Option {
   static Option component(std::string name, std::string description) {
     return {std::move(name), std::move(description), Type::component, Interface::kKind};
   }
-  /// A list of one or more components.
+  /// A list of one or more components; a list of one needs no brackets.
   template <class Interface>
   static Option components(std::string name, std::string description) {
     return {std::move(name), std::move(description), Type::components, Interface::kKind};

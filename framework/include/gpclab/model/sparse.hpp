@@ -1,0 +1,101 @@
+// Models on M inducing inputs. With the Gram matrix L Lᵀ there and φ(x) = L⁻¹ k(x), a latent
+// function is m(x) + φ(x)ᵀ w, plus a remainder that keeps its prior variance k(x, x) - |φ(x)|². The
+// weights w are standard normal under the prior. Nothing here is n x n.
+#pragma once
+
+#include "gpclab/base/context.hpp"
+#include "gpclab/model/posterior.hpp"
+#include "gpclab/model/prior.hpp"
+
+namespace gpclab {
+
+/// An input with less than this share of its prior variance left unexplained adds nothing but
+/// rounding error to an inducing set.
+inline constexpr double kRedundant = 1e-6;
+
+class InducingSet {
+ public:
+  /// Leaves out the candidates that the others make redundant.
+  InducingSet(Prior prior, const Inputs& candidates);
+
+  [[nodiscard]] const Prior& prior() const { return prior_; }
+  [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+  /// φ for each input, as columns.
+  [[nodiscard]] Matrix features(const Inputs& inputs) const;
+
+  /// Turns ∂objective/∂features into the adjoints of the kernel matrices behind them. The objective
+  /// must not depend on which root L is taken.
+  [[nodiscard]] PriorAdjoint adjoint(const Inputs& train, const Matrix& features,
+                                     Matrix feature_adjoint) const;
+
+ private:
+  Prior prior_;
+  Inputs inputs_;
+  Matrix lower_;
+};
+
+/// A Gaussian over M weights for each of D functions.
+struct WeightDistribution {
+  /// M x D.
+  Matrix mean;
+  /// Of order M D, with the weights of the first function first.
+  Symmetric covariance;
+};
+
+/// The D x D covariance of φᵀ w for each column φ of `features`.
+Matrix feature_covariance(const Symmetric& covariance, const MatrixView& features);
+
+/// The weights belong to D orthonormal combinations of the C latent functions, which are the
+/// columns of `directions`. Any other combination keeps its prior.
+class SparsePosterior : public Posterior {
+ public:
+  SparsePosterior(InducingSet inducing, WeightDistribution weights, Matrix directions);
+
+  [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
+  /// "inducing" (the inputs' features), "identities", "mean", "covariance" and "directions".
+  [[nodiscard]] NamedArrays save() const override;
+
+ private:
+  InducingSet inducing_;
+  WeightDistribution weights_;
+  Matrix directions_;
+};
+
+/// What a selector may ask of the method that it chooses for.
+class InducingTrials {
+ public:
+  virtual ~InducingTrials() = default;
+
+  /// Two lower bounds on what one more inducing input would add to the method's bound.
+  enum class Gain {
+    closed_form,  ///< from one trial, with its weights independent of the others
+    d1,           ///< Chai's: all of its weights' distribution is optimised, and nothing else
+  };
+
+  /// Each candidate training row's gain; minus infinity if the rows added so far make it redundant.
+  [[nodiscard]] virtual Vector gains(std::span<const Index> candidates, Gain kind) const = 0;
+  /// Makes a training row an inducing input, and fits again.
+  virtual void add(Index row) = 0;
+};
+
+struct Selection {
+  const Prior& prior;
+  const Inputs& train;
+  /// How many inputs are wanted; never more than the training rows.
+  Index count;
+  /// Starts from no inducing inputs.
+  std::function<std::unique_ptr<InducingTrials>()> trials;
+};
+
+/// A way to choose inducing inputs.
+class Selector : public Component {
+ public:
+  static constexpr const char* kKind = "selector";
+
+  /// Their number, if the selector does not need to be told.
+  [[nodiscard]] virtual std::optional<Index> count() const { return std::nullopt; }
+  /// It may return fewer than were wanted, if the rest would be redundant.
+  [[nodiscard]] virtual Inputs select(const Selection& selection, const Context& context) const = 0;
+};
+
+}  // namespace gpclab

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace gpclab {
+
+/// The bytes that this process may use: GPCLAB_MEMORY gigabytes if that is set, or else the least
+/// of the machine's memory, its container's limit and its address space.
+double memory_limit();
+
+/// Such as "3.2 GB".
+std::string bytes_text(double bytes);
+
+}  // namespace gpclab

@@ -1,0 +1,233 @@
+// R = (K + W⁻¹)⁻¹ for each structure of W.
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/model/coupled.hpp"
+#include "gpclab/model/sites.hpp"
+#include "gpclab/numerics/blocks.hpp"
+
+namespace gpclab {
+namespace {
+
+Cholesky factor_or_fail(Symmetric matrix) {
+  auto factor = Cholesky::of(std::move(matrix));
+  if (!factor) {
+    throw NumericalError(
+        "the kernel matrix is not positive semidefinite to working precision; lower the variance "
+        "or standardize the features");
+  }
+  return std::move(*factor);
+}
+
+/// Block j holds the inner products of the j-th columns of all the matrices.
+Matrix column_grams(const std::vector<Matrix>& parts) {
+  const Index order = std::ssize(parts);
+  Matrix blocks(parts[0].cols(), order * order);
+  for (Index j = 0; j < blocks.rows(); ++j) {
+    for (Index a = 0; a < order; ++a) {
+      for (Index b = 0; b <= a; ++b) {
+        blocks(j, a * order + b) = blocks(j, b * order + a) = parts[a].col(j).dot(parts[b].col(j));
+      }
+    }
+  }
+  return blocks;
+}
+
+class IsotropicFactor final : public CoupledFactor {
+ public:
+  IsotropicFactor(const Symmetric& gram, Vector precision, Index latents)
+      : one_(gram, std::move(precision)), latents_(latents) {}
+
+  [[nodiscard]] Matrix precision() const override {
+    return isotropic_blocks(one_.precision(), latents_);
+  }
+  [[nodiscard]] double log_determinant() const override {
+    return static_cast<double>(latents_) * one_.log_determinant();
+  }
+  [[nodiscard]] Matrix operator*(const Matrix& x) const override { return one_ * x; }
+  [[nodiscard]] Matrix explained_covariance(std::span<const Matrix> crosses) const override {
+    return isotropic_blocks(one_.explained_variance(crosses[0]), latents_);
+  }
+  [[nodiscard]] std::vector<Symmetric> own_parts() const override {
+    std::vector<Symmetric> parts;
+    parts.push_back(one_.dense());
+    parts[0].lower.triangularView<Eigen::Lower>() *= static_cast<double>(latents_);
+    return parts;
+  }
+
+ private:
+  SiteFactor one_;
+  Index latents_;
+};
+
+/// Rasmussen and Williams (2006), section 3.5. With E_c = (K_c + diag(π_c)⁻¹)⁻¹ and Σ E_c = M Mᵀ,
+/// the part of R for classes c and d is δ_cd E_c - E_c (M Mᵀ)⁻¹ E_d.
+class SoftmaxFactor final : public CoupledFactor {
+ public:
+  SoftmaxFactor(std::span<const Symmetric> grams, Matrix pi)
+      : pi_(std::move(pi)), shared_(grams.size() == 1) {
+    Symmetric sum{Matrix::Zero(pi_.rows(), pi_.rows())};
+    for (Index c = 0; c < pi_.cols(); ++c) {
+      SiteFactor own(grams[shared_ ? 0 : c], pi_.col(c));
+      log_determinant_ += own.log_determinant();
+      classes_.push_back(std::move(own).dense());
+      sum.lower.triangularView<Eigen::Lower>() += classes_.back().lower;
+    }
+    sum_ = factor_or_fail(std::move(sum));
+    // The book's algorithm 3.3 leaves out the determinant of the sum.
+    log_determinant_ += sum_->log_determinant() - pi_.rowwise().sum().array().log().sum();
+  }
+
+  [[nodiscard]] Matrix precision() const override { return softmax_blocks(pi_); }
+
+  [[nodiscard]] double log_determinant() const override { return log_determinant_; }
+
+  [[nodiscard]] Matrix operator*(const Matrix& x) const override {
+    const Matrix own = multiply_grams(classes_, x);
+    return own - multiply_grams(classes_, sum_->solve(own.rowwise().sum()).replicate(1, x.cols()));
+  }
+
+  [[nodiscard]] Matrix explained_covariance(std::span<const Matrix> crosses) const override {
+    const Index classes = pi_.cols();
+    std::vector<Matrix> parts;
+    Matrix own(crosses[0].cols(), classes);
+    for (Index c = 0; c < classes; ++c) {
+      const Matrix& cross = crosses[shared_ ? 0 : c];
+      Matrix& part = parts.emplace_back(classes_[c].times(cross));
+      own.col(c) = part.cwiseProduct(cross).colwise().sum();
+      solve_triangular(Side::left, sum_->lower(), Use::plain, part);
+    }
+    Matrix blocks = -column_grams(parts);
+    for (Index c = 0; c < classes; ++c) {
+      blocks.col(c * classes + c) += own.col(c);
+    }
+    return blocks;
+  }
+
+  [[nodiscard]] std::vector<Symmetric> own_parts() const override {
+    std::vector<Symmetric> parts;
+    for (const Symmetric& own : classes_) {
+      if (shared_ && !parts.empty()) {
+        parts.back().lower.triangularView<Eigen::Lower>() += own.lower;
+      } else {
+        parts.push_back({copy_lower(own.lower)});
+      }
+      Matrix whitened = own.dense();
+      solve_triangular(Side::left, sum_->lower(), Use::plain, whitened);
+      rank_update(-1, whitened, Use::transposed, parts.back().lower);
+    }
+    return parts;
+  }
+
+ private:
+  Matrix pi_;
+  bool shared_;
+  std::vector<Symmetric> classes_;  // E_c
+  std::optional<Cholesky> sum_;
+  double log_determinant_ = 0;
+};
+
+/// With B_i = F_i F_iᵀ, R = Q F (I + Fᵀ K F)⁻¹ Fᵀ Qᵀ. The matrix in the middle has a row for each
+/// column k of each F_i, at k n + i, and no eigenvalue below 1.
+class GeneralFactor final : public CoupledFactor {
+ public:
+  GeneralFactor(const Symmetric& gram, Matrix directions, const MatrixView& blocks)
+      : directions_(std::move(directions)), n_(gram.size()), roots_(n_ * order(), order()) {
+    parallel_blocks(n_, 256, [&](Index begin, Index count) {
+      for (Index i = begin; i < begin + count; ++i) {
+        roots_(Eigen::seqN(i, order(), n_), Eigen::seqN(0, order())) =
+            semidefinite_root(get_block(blocks, i)).transpose();
+      }
+    });
+    const Matrix kernel = gram.dense();
+    Symmetric middle{allocate(roots_.rows(), roots_.rows())};
+    for_each_square([&](Index k, Index l, const Matrix& overlap) {
+      middle.lower.block(k * n_, l * n_, n_, n_) = kernel.cwiseProduct(overlap);
+    });
+    middle.lower.diagonal().array() += 1;
+    middle_ = factor_or_fail(std::move(middle));
+  }
+
+  [[nodiscard]] Matrix precision() const override {
+    Matrix blocks = Matrix::Zero(n_, order() * order());
+    for (Index k = 0; k < order(); ++k) {
+      for (Index a = 0; a < order(); ++a) {
+        blocks.middleCols(a * order(), order()) += root(k).col(a).asDiagonal() * root(k);
+      }
+    }
+    return transform_blocks(directions_, blocks);
+  }
+
+  [[nodiscard]] double log_determinant() const override { return middle_->log_determinant(); }
+
+  [[nodiscard]] Matrix operator*(const Matrix& x) const override {
+    const Matrix projected = x * directions_;
+    const Vector solved =
+        middle_->solve(roots_.cwiseProduct(projected.replicate(order(), 1)).rowwise().sum());
+    Matrix result = Matrix::Zero(n_, order());
+    for (Index k = 0; k < order(); ++k) {
+      result += solved.segment(k * n_, n_).asDiagonal() * root(k);
+    }
+    return result * directions_.transpose();
+  }
+
+  [[nodiscard]] Matrix explained_covariance(std::span<const Matrix> crosses) const override {
+    std::vector<Matrix> parts;
+    for (Index a = 0; a < order(); ++a) {
+      Matrix& part = parts.emplace_back(crosses[0].replicate(order(), 1));
+      part.array().colwise() *= roots_.col(a).array();
+      solve_triangular(Side::left, middle_->lower(), Use::plain, part);
+    }
+    return transform_blocks(directions_, column_grams(parts));
+  }
+
+  [[nodiscard]] std::vector<Symmetric> own_parts() const override {
+    const Symmetric inverse = middle_->inverse();
+    std::vector<Symmetric> sum(1, {Matrix::Zero(n_, n_)});
+    for_each_square([&](Index k, Index l, Matrix overlap) {
+      const auto square = inverse.lower.block(k * n_, l * n_, n_, n_);
+      if (k == l) {
+        sum[0].lower.triangularView<Eigen::Lower>() += square.cwiseProduct(overlap);
+      } else {
+        overlap.array() *= square.array();
+        sum[0].lower.triangularView<Eigen::Lower>() += overlap + overlap.transpose();
+      }
+    });
+    return sum;
+  }
+
+ private:
+  [[nodiscard]] Index order() const { return directions_.cols(); }
+  /// Row i is column k of F_i.
+  [[nodiscard]] MatrixView root(Index k) const { return roots_.middleRows(k * n_, n_); }
+
+  /// Calls job(k, l, that n x n square of Fᵀ (1 1ᵀ ⊗ I) F) for each l ≤ k.
+  void for_each_square(const std::function<void(Index, Index, Matrix)>& job) const {
+    for (Index k = 0; k < order(); ++k) {
+      for (Index l = 0; l <= k; ++l) {
+        job(k, l, product(root(k), Use::plain, root(l), Use::transposed));
+      }
+    }
+  }
+
+  Matrix directions_;
+  Index n_;
+  Matrix roots_;
+  std::optional<Cholesky> middle_;
+};
+
+}  // namespace
+
+std::unique_ptr<CoupledFactor> CoupledFactor::isotropic(const Symmetric& gram, Vector precision,
+                                                        Index latents) {
+  return std::make_unique<IsotropicFactor>(gram, std::move(precision), latents);
+}
+
+std::unique_ptr<CoupledFactor> CoupledFactor::softmax(std::span<const Symmetric> grams, Matrix pi) {
+  return std::make_unique<SoftmaxFactor>(grams, std::move(pi));
+}
+
+std::unique_ptr<CoupledFactor> CoupledFactor::general(const Symmetric& gram, Matrix directions,
+                                                      const MatrixView& blocks) {
+  return std::make_unique<GeneralFactor>(gram, std::move(directions), blocks);
+}
+
+}  // namespace gpclab

@@ -1,0 +1,101 @@
+#include "defaults.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpclab::gp {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// Why a method cannot serve a gp with these options, which have a likelihood.
+std::optional<std::string> mismatch(const Config& method, const Config& options,
+                                    const Registry& registry) {
+  const auto inference = registry.make<Inference>(method);
+  const Config& likelihood = options.at("likelihood");
+  if (const auto reason = inference->objection(*registry.make<Likelihood>(likelihood))) {
+    return fmt::format("cannot use the likelihood '{}': {}", likelihood.at("type").text(), *reason);
+  }
+  if (has_separate_priors(options) && !inference->separates_priors()) {
+    return "needs one kernel for all the classes";
+  }
+  return std::nullopt;
+}
+
+/// Those of the methods that can, when given no options of their own.
+Names suitable(Names methods, const Config& options, const Registry& registry) {
+  std::erase_if(methods, [&](const std::string& name) {
+    try {
+      return mismatch(Config::plain(name), options, registry).has_value();
+    } catch (const InputError&) {
+      return true;
+    }
+  });
+  return methods;
+}
+
+template <class Interface>
+Config with_component(const Config& options, const std::string& name, const Registry& registry) {
+  return options.with(Interface::kKind,
+                      registry.resolve(Option::component<Interface>(Interface::kKind, ""),
+                                       Config::plain(name, options.location())));
+}
+
+}  // namespace
+
+bool has_separate_priors(const Config& options) {
+  return options.at("per_class").flag() || options.find("kernels") != nullptr;
+}
+
+Config with_likelihood(const Config& options, const Targets& targets, const Registry& registry) {
+  if (options.find("likelihood") != nullptr) {
+    return options;
+  }
+  const Names usual = targets.class_count() == 2 && !has_separate_priors(options)
+                          ? Names{"probit", "logit", "softmax", "multinomial_probit"}
+                          : Names{"softmax", "multinomial_probit"};
+  for (const std::string& name : usual) {
+    Config trial = with_component<Likelihood>(options, name, registry);
+    const auto suits = [&](const Config* method) {
+      return method == nullptr || !mismatch(*method, trial, registry);
+    };
+    if (suits(options.find("inference")) && suits(options.at("tune").find("with"))) {
+      return trial;
+    }
+  }
+  return with_component<Likelihood>(options, usual.front(), registry);
+}
+
+Config with_inference(const Config& options, const Registry& registry) {
+  if (options.find("inference") != nullptr) {
+    return options;
+  }
+  const Names usual = suitable({"ep", "laplace", "variational_logit", "hmc"}, options, registry);
+  return with_component<Inference>(options, usual.empty() ? "laplace" : usual.front(), registry);
+}
+
+std::shared_ptr<const Inference> make_inference(const Config& method, const Config& options,
+                                                const Registry& registry) {
+  if (const auto reason = mismatch(method, options, registry)) {
+    const Names others = suitable(registry.names(Inference::kKind), options, registry);
+    throw InputError(
+        method.location(),
+        fmt::format("the inference '{}' {}; {}", method.at("type").text(), *reason,
+                    others.empty() ? "no loaded method can"
+                                   : fmt::format("these can: {}", fmt::join(others, ", "))));
+  }
+  return registry.make<Inference>(method);
+}
+
+std::string smaller_alternative(const Config& options, const Registry& registry) {
+  if (options.at("inference").find("inducing") != nullptr) {
+    return "use fewer inducing inputs";
+  }
+  const Names sparse = suitable({"variational", "variational_logit"}, options, registry);
+  return fmt::format("use a sparse model, such as {{{}inference: {{type: {}, inducing: 200}}}}",
+                     sparse.empty() ? "likelihood: softmax, " : "",
+                     sparse.empty() ? "variational_logit" : sparse.front());
+}
+
+}  // namespace gpclab::gp

@@ -1,0 +1,160 @@
+// Only the determinant in the evidence feels the mode move, by s = ∂(-½ log |I + K W|)/∂f. The mode
+// moves by (I + K W)⁻¹ (dK a + dm + K d∇log p), so u = (I + W K)⁻¹ s carries that effect to all
+// three.
+#include "landscape.hpp"
+
+#include "gpclab/model/coupled.hpp"
+#include "gpclab/model/sites.hpp"
+#include "gpclab/numerics/blocks.hpp"
+
+namespace gpclab::laplace {
+namespace {
+
+/// Its curvature is the diagonal of W.
+class ScalarLandscape final : public Landscape {
+ public:
+  explicit ScalarLandscape(const Problem& problem)
+      : Landscape(problem),
+        likelihood_(dynamic_cast<const SmoothLikelihood&>(problem.likelihood)) {}
+
+  double expand(Point& point) const override {
+    double total = 0;
+    point.slope = point.curvature = point.latent;
+    for (Index i = 0; i < problem_.size(); ++i) {
+      const Derivatives term = likelihood_.derivatives(problem_.observations[i], point.latent(i));
+      total += term.value;
+      point.slope(i) = term.first;
+      point.curvature(i) = -term.second;
+    }
+    return total;
+  }
+
+  [[nodiscard]] Matrix curvature_times(const Point& point, const Matrix& x) const override {
+    return point.curvature.cwiseProduct(x);
+  }
+
+  /// It has n / 6 times a product's operations, but products wait for memory.
+  [[nodiscard]] Index factorization_cost() const override { return problem_.size() / 20; }
+  void factorize(const Point& point) override { factor_.emplace(grams_[0], point.curvature); }
+  [[nodiscard]] Matrix weights(const Matrix& b) const override {
+    return factor_->weights(grams_[0], b);
+  }
+
+  [[nodiscard]] Solution conclude(const Point& mode) override {
+    Solution solution;
+    solution.summary.log_evidence = {mode.objective - factor_->log_determinant() / 2};
+    if (problem_.wants_gradient) {
+      solution.adjoint = adjoint(mode);
+    }
+    solution.posterior = std::make_shared<SitePosterior>(problem_.prior(), problem_.inputs,
+                                                         std::move(*factor_), mode.weights);
+    return solution;
+  }
+
+ private:
+  /// s_i = ½ Σ_ii ∂³log p/∂f³, where Σ = (K⁻¹ + W)⁻¹.
+  [[nodiscard]] EvidenceAdjoint adjoint(const Point& mode) const {
+    const Observations& y = problem_.observations;
+    const Vector a = mode.weights;
+    const Array w = factor_->precision();
+    Symmetric r = factor_->dense();
+    // R = W - W Σ W. Where W is too small to divide by, so is all that Σ_ii is multiplied with.
+    const Array prior = grams_[0].lower.diagonal();
+    const Vector variance =
+        (w * prior > 1e-12).select((1 - r.lower.diagonal().array() / w) / w, prior);
+    const Vector u = weights(Vector::NullaryExpr(y.size(), [&](Index i) {
+      return variance[i] * likelihood_.derivatives(y[i], mode.latent(i)).third / 2;
+    }));
+
+    EvidenceAdjoint result{{PriorAdjoint{.mean = a + u}}, zeros_like(y.parameters)};
+    result.priors[0].grams.push_back(site_adjoint(problem_.inputs, std::move(r), a, a / 2 + u));
+    if (!result.likelihood.empty()) {
+      const Vector moved = grams_[0] * u;
+      for (Index i = 0; i < y.size(); ++i) {
+        likelihood_.backpropagate_derivatives(
+            y[i], mode.latent(i), {.value = 1, .first = moved[i], .second = variance[i] / 2},
+            result.likelihood);
+      }
+    }
+    return result;
+  }
+
+  const SmoothLikelihood& likelihood_;
+  std::optional<SiteFactor> factor_;
+};
+
+/// Its curvature is the class probabilities π, with W_i = diag(π_i) - π_i π_iᵀ.
+class SoftmaxLandscape final : public Landscape {
+ public:
+  using Landscape::Landscape;
+
+  double expand(Point& point) const override {
+    const Observations& y = problem_.observations;
+    point.slope = problem_.likelihood.slopes(y, point.latent);
+    point.curvature = -point.slope;
+    for (Index i = 0; i < y.size(); ++i) {
+      point.curvature(i, y.targets.label(i)) += 1;
+    }
+    return problem_.likelihood.log_densities(y, point.latent).sum();
+  }
+
+  [[nodiscard]] Matrix curvature_times(const Point& point, const Matrix& x) const override {
+    const Matrix& pi = point.curvature;
+    return pi.cwiseProduct(x.colwise() - pi.cwiseProduct(x).rowwise().sum());
+  }
+
+  /// It takes C inverses, and a product with a shared K serves all the classes at once.
+  [[nodiscard]] Index factorization_cost() const override {
+    return problem_.size() / (grams_.size() == 1 ? 4 : 7);
+  }
+
+  void factorize(const Point& point) override {
+    factor_.reset();  // never two at once
+    factor_ = CoupledFactor::softmax(grams_, point.curvature);
+  }
+
+  [[nodiscard]] Matrix weights(const Matrix& b) const override {
+    return b - *factor_ * covariance_times(b);
+  }
+
+  [[nodiscard]] Solution conclude(const Point& mode) override {
+    Solution solution{std::make_shared<CoupledPosterior>(problem_.priors, problem_.inputs, factor_,
+                                                         mode.weights)};
+    solution.summary.log_evidence = {mode.objective - factor_->log_determinant() / 2};
+    if (problem_.wants_gradient) {
+      // s_i = -½ ∂tr(V_i W_i)/∂f_i = W_i (V_i π_i - ½ diag V_i), with V_i held.
+      const Matrix v = factor_->covariance(grams_);
+      const Matrix u = weights(
+          curvature_times(mode, multiply_blocks(v, mode.curvature) - block_diagonals(v) / 2));
+      solution.adjoint = {factor_->adjoints(problem_.inputs, mode.weights, mode.weights / 2 + u)};
+    }
+    return solution;
+  }
+
+ private:
+  std::shared_ptr<const CoupledFactor> factor_;
+};
+
+}  // namespace
+
+Landscape::Landscape(const Problem& problem)
+    : problem_(problem), mean_(problem.size(), problem.latents()) {
+  for (const Prior& prior : problem.priors) {
+    grams_.push_back(prior.gram(problem.inputs));
+  }
+  for (Index c = 0; c < mean_.cols(); ++c) {
+    mean_.col(c) = problem.prior(c).mean(problem.inputs);
+  }
+}
+
+Matrix Landscape::covariance_times(const Matrix& x) const { return multiply_grams(grams_, x); }
+
+std::unique_ptr<Landscape> scalar_landscape(const Problem& problem) {
+  return std::make_unique<ScalarLandscape>(problem);
+}
+
+std::unique_ptr<Landscape> softmax_landscape(const Problem& problem) {
+  return std::make_unique<SoftmaxLandscape>(problem);
+}
+
+}  // namespace gpclab::laplace

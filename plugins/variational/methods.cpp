@@ -1,0 +1,182 @@
+// The variational methods. Each is a bound on the rows' terms, and a family of Gaussians.
+#include <fmt/format.h>
+
+#include "gpclab/registry/plugin.hpp"
+#include "logit_bound.hpp"
+#include "other_evidences.hpp"
+#include "variational.hpp"
+
+namespace gpclab::variational {
+namespace {
+
+/// A method that is nothing but a bound for likelihoods of one form.
+template <class Form, auto MakeBound, const char* const& Need>
+class Plain final : public Variational {
+ public:
+  using Variational::Variational;
+
+  [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
+    const auto* const threshold = dynamic_cast<const GaussianThreshold*>(&likelihood);
+    if (threshold != nullptr && threshold->noise_variance() == 0) {
+      return "it needs a likelihood that is positive everywhere";
+    }
+    const bool tunable =
+        std::is_same_v<Form, ScalarLikelihood> || likelihood.hyperparameters().empty();
+    if (dynamic_cast<const Form*>(&likelihood) == nullptr || !tunable) {
+      return fmt::format("it needs {}", Need);
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] double memory(const Extent& extent) const override {
+    return Variational::memory(
+        {extent.rows, 1, 1, extent.wants_gradient});  // one factor serves all
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<Variational> clone() const override {
+    return std::make_shared<Plain>(*this);
+  }
+  [[nodiscard]] std::unique_ptr<SiteBound> site_bound(const Problem& problem) const override {
+    return MakeBound(problem);
+  }
+};
+
+constexpr const char* kScalar = "a likelihood with one latent function";
+constexpr const char* kLogit = "logit";
+constexpr const char* kArgmax = "multinomial probit";
+
+class VariationalLogit final : public Variational {
+ public:
+  explicit VariationalLogit(const Options& options)
+      : Variational(options),
+        linear_(options["variant"].text() == "linear"),
+        evidence_(options["evidence"].text()),
+        samples_(options["samples"].integer()) {
+    if (sparse() && linear_) {
+      throw InputError(options["variant"].location(), "the linear variant has no sparse form");
+    }
+    if (sparse() && (evidence_ == "isotropic_bound" || evidence_ == "importance_sampling")) {
+      throw InputError(options["evidence"].location(),
+                       fmt::format("'{}' needs the full model, not a sparse one", evidence_));
+    }
+  }
+
+  [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
+    if (dynamic_cast<const SoftmaxForm*>(&likelihood) == nullptr) {
+      return "it needs softmax";
+    }
+    if (linear_ && !likelihood.hyperparameters().empty()) {
+      return "its linear variant needs the classes to be uncorrelated";
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] bool has_gradient() const override { return evidence_ == "bound"; }
+
+  [[nodiscard]] double memory(const Extent& extent) const override {
+    return linear_ && evidence_ != "importance_sampling"
+               ? sizeof(double) * (2 * extent.latents + 5) * extent.rows * extent.rows
+               : Variational::memory(extent);
+  }
+
+  [[nodiscard]] std::shared_ptr<const Inference> approximation(
+      const Likelihood& /*likelihood*/) const override {
+    if (has_gradient()) {
+      return nullptr;
+    }
+    const auto plain = std::make_shared<VariationalLogit>(*this);
+    plain->evidence_ = "bound";
+    return plain;
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<Variational> clone() const override {
+    return std::make_shared<VariationalLogit>(*this);
+  }
+  [[nodiscard]] std::unique_ptr<SiteBound> site_bound(const Problem& problem) const override {
+    return logit_bound(problem);
+  }
+  [[nodiscard]] std::unique_ptr<Family> full_family(const Problem& problem,
+                                                    const SiteBound& sites) const override {
+    return (linear_ ? softmax_family : dense_family)(problem, sites.directions());
+  }
+
+  void amend(Solution& solution, const Problem& problem, const SiteBound& sites, const State& state,
+             const Context& context) const override {
+    if (solution.posterior) {
+      solution.posterior = with_probability_bounds(solution.posterior, problem);
+    }
+    Summary& summary = solution.summary;
+    if (evidence_ != "bound") {
+      summary.diagnostics["bound"] = state.bound;
+    }
+    if (evidence_ == "prior_bound") {
+      summary.log_evidence->value = prior_bound(problem, sites);
+    } else if (evidence_ == "isotropic_bound") {
+      summary.log_evidence->value = isotropic_bound(problem, sites);
+    } else if (evidence_ == "importance_sampling") {
+      constexpr double kEnough = 1000;
+      const auto [estimate, size] = sample_evidence(problem, sites, state, samples_, context);
+      summary.log_evidence = estimate;
+      summary.diagnostics.insert({{"samples", samples_}, {"effective_sample_size", size}});
+      if (size < kEnough) {
+        summary.status = Status::not_converged;
+        context.warn(
+            fmt::format("the importance weights are worth only {:.0f} draws, so the evidence is "
+                        "probably too low "
+                        "and its error too small; use more samples, or the inference 'hmc'",
+                        size));
+      }
+    }
+  }
+
+  bool linear_;
+  std::string evidence_;
+  Index samples_;
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  add_selectors(registry);
+  registry.add<Plain<ScalarLikelihood, expected_log_density, kScalar>>(Variational::schema(
+      {"variational",
+       "The Gaussian closest to the posterior in KL divergence, in full or on inducing inputs. Its "
+       "evidence is a lower bound.",
+       "Opper and Archambeau (2009); Titsias (2009)"}));
+  registry.add<Plain<LogisticForm, quadratic_bound, kLogit>>(Variational::schema(
+      {"jaakkola_jordan",
+       "A quadratic lower bound on each logit term. Looser than 'variational', and too sure of its "
+       "latent values.",
+       "Jaakkola and Jordan (2000); Gibbs and MacKay (2000)"}));
+  registry.add<Plain<GaussianArgmax, mean_field_bound, kArgmax>>(
+      Variational::schema({"mean_field_probit",
+                           "Multinomial probit, with the latent values taken as independent of "
+                           "their noise. It needs one "
+                           "factorisation, but its bound is loose.",
+                           "Girolami and Rogers (2006)"},
+                          false));
+  registry.add<VariationalLogit>(Variational::schema(
+      {.name = "variational_logit",
+       .description = "A tight lower bound for softmax, in full or on inducing inputs.",
+       .citation = "Chai (2012)",
+       .options = {
+           Option::choice(
+               "variant",
+               "The best Gaussian, in O(C^3 n^3), or a restricted one in O(C n^3), whose "
+               "gradient is approximate.",
+               {"full", "linear"})
+               .by_default("full"),
+           Option::choice("evidence",
+                          "What to report: the maximised bound, one of two that ignore the labels, "
+                          "or an estimate of the true evidence.",
+                          {"bound", "prior_bound", "isotropic_bound", "importance_sampling"})
+               .by_default("bound"),
+           Option::integer("samples", "For importance sampling.")
+               .at_least(2)
+               .at_most(1e8)
+               .by_default("200000")}}));
+}
+
+}  // namespace gpclab::variational

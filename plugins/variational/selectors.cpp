@@ -1,0 +1,160 @@
+// Ways to choose inducing inputs.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "partial_cholesky.hpp"
+#include "variational.hpp"
+
+namespace gpclab::variational {
+namespace {
+
+class RandomRows final : public Selector {
+ public:
+  [[nodiscard]] Inputs select(const Selection& selection, const Context& context) const override {
+    PartialCholesky chosen(selection.prior, selection.train, selection.count);
+    for (const Index row : RandomStream(context.random).permutation(selection.train.size())) {
+      if (std::ssize(chosen.rows()) < selection.count && !chosen.redundant(row)) {
+        context.checkpoint();
+        chosen.add(row);
+      }
+    }
+    return selection.train.select(chosen.rows());
+  }
+};
+
+class PivotedRows final : public Selector {
+ public:
+  [[nodiscard]] Inputs select(const Selection& selection, const Context& context) const override {
+    PartialCholesky chosen(selection.prior, selection.train, selection.count);
+    while (std::ssize(chosen.rows()) < selection.count) {
+      context.checkpoint();
+      Index row = 0;
+      chosen.remainder().maxCoeff(&row);
+      if (chosen.redundant(row)) {
+        break;
+      }
+      chosen.add(row);
+    }
+    return selection.train.select(chosen.rows());
+  }
+};
+
+class GreedyRows final : public Selector {
+ public:
+  explicit GreedyRows(const Options& options)
+      : candidates_(options["candidates"].integer()),
+        kind_(options["criterion"].text() == "d1" ? InducingTrials::Gain::d1
+                                                  : InducingTrials::Gain::closed_form) {}
+
+  [[nodiscard]] Inputs select(const Selection& selection, const Context& context) const override {
+    const auto trials = selection.trials();
+    RandomStream random = context.random;
+    std::vector<Index> pool = random.permutation(selection.train.size());
+    std::vector<Index> chosen;
+    while (std::ssize(chosen) < selection.count && !pool.empty()) {
+      context.progress(
+          fmt::format("choosing inducing input {} of {}", chosen.size() + 1, selection.count));
+      const Index count = std::min(candidates_, std::ssize(pool));
+      for (Index k = 0; k < count; ++k) {
+        std::swap(pool[k], pool[k + random.below(std::ssize(pool) - k)]);
+      }
+      const Vector gains = trials->gains(std::span(pool).first(count), kind_);
+      Index best = 0;
+      if (std::isfinite(gains.maxCoeff(&best))) {
+        trials->add(chosen.emplace_back(pool[best]));
+      }
+      for (Index k = count - 1; k >= 0; --k) {
+        if (k == best || !std::isfinite(gains[k])) {  // once redundant, always so
+          pool.erase(pool.begin() + k);
+        }
+      }
+    }
+    return selection.train.select(chosen);
+  }
+
+ private:
+  Index candidates_;
+  InducingTrials::Gain kind_;
+};
+
+class GivenInputs final : public Selector {
+ public:
+  explicit GivenInputs(const Options& options) : are_rows_(options.has("rows")) {
+    if (are_rows_ == options.has("points")) {
+      throw InputError("'given' needs either 'rows' or 'points'");
+    }
+    const Config& list = options[are_rows_ ? "rows" : "points"];
+    if (items_ = list.items(); items_.empty()) {
+      list.reject("a list of at least one");
+    }
+  }
+
+  [[nodiscard]] std::optional<Index> count() const override { return std::ssize(items_); }
+
+  [[nodiscard]] Inputs select(const Selection& selection,
+                              const Context& /*context*/) const override {
+    return are_rows_ ? rows_of(selection.train) : points_like(selection.train);
+  }
+
+ private:
+  [[nodiscard]] Inputs rows_of(const Inputs& train) const {
+    std::vector<Index> rows;
+    for (const Config& item : items_) {
+      if (rows.emplace_back(item.integer()) < 0 || rows.back() >= train.size()) {
+        item.reject(fmt::format("a training row, from 0 to {}", train.size() - 1));
+      }
+    }
+    return train.select(rows);
+  }
+
+  [[nodiscard]] Inputs points_like(const Inputs& train) const {
+    Matrix points(std::ssize(items_), train.dimension());
+    for (Index i = 0; i < points.rows(); ++i) {
+      const std::vector<Config> values =
+          items_[i].is_list() ? items_[i].items() : std::vector{items_[i]};
+      if (std::ssize(values) != points.cols() || !train.text_names().empty()) {
+        items_[i].reject(
+            fmt::format("a point with the data's {} features, none of them text", points.cols()));
+      }
+      std::ranges::transform(values, points.row(i).begin(), &Config::number);
+    }
+    // No row of the data has these identities.
+    std::vector<Index> ids(points.rows());
+    std::generate(ids.begin(), ids.end(), [next = Index{0}]() mutable { return --next; });
+    return Inputs({std::move(points), train.feature_names(), {}, std::move(ids)});
+  }
+
+  bool are_rows_;
+  std::vector<Config> items_;
+};
+
+}  // namespace
+
+void add_selectors(Registry& registry) {
+  registry.add<RandomRows>({"random", "Training rows at random, passing over redundant ones."});
+  registry.add<PivotedRows>({"pivoted",
+                             "Always the row with the most unexplained variance, as in a pivoted "
+                             "Cholesky factorisation."});
+  registry.add<GreedyRows>(
+      {.name = "greedy",
+       .description = "Always the candidate row that promises to raise the bound most.",
+       .citation = "Chai (2012)",
+       .options = {Option::integer("candidates", "How many random rows are scored at each step.")
+                       .at_least(1)
+                       .by_default("20"),
+                   Option::choice("criterion",
+                                  "A lower bound on the gain: from one trial, or the paper's d1, "
+                                  "which takes an inner search.",
+                                  {"closed_form", "d1"})
+                       .by_default("closed_form")}});
+  registry.add<GivenInputs>(
+      {.name = "given",
+       .description = "Inputs that you list.",
+       .options = {Option::any("rows", "Positions among the training rows, from 0."),
+                   Option::any("points",
+                               "Lists of features, as the kernel sees them: standardised, unless "
+                               "'standardize' is false.")}});
+}
+
+}  // namespace gpclab::variational

@@ -1,0 +1,131 @@
+#include "site_bound.hpp"
+
+#include <limits>
+
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/numerics/blocks.hpp"
+
+namespace gpclab::variational {
+namespace {
+
+Gaussian scalar_marginal(const Marginals& q, Index i) {
+  return {q.mean(i), std::max(q.covariance(i), 0.0)};
+}
+
+class ExpectedLogDensity final : public SiteBound {
+ public:
+  explicit ExpectedLogDensity(const Problem& problem)
+      : SiteBound(problem, Matrix::Ones(1, 1)),
+        likelihood_(dynamic_cast<const ScalarLikelihood&>(problem.likelihood)) {}
+
+  [[nodiscard]] std::vector<Vector> likelihood_gradient(const Marginals& q,
+                                                        const Terms& /*terms*/) const override {
+    std::vector<Vector> gradient = zeros_like(problem_.observations.parameters);
+    for (Index i = 0; i < problem_.size(); ++i) {
+      likelihood_.backpropagate_expected(problem_.observations[i], scalar_marginal(q, i), gradient);
+    }
+    return gradient;
+  }
+
+ private:
+  void fill(const Marginals& q, Index begin, Index count, Terms& terms) const override {
+    for (Index i = begin; i < begin + count; ++i) {
+      const Expected at = likelihood_.expected(problem_.observations[i], scalar_marginal(q, i));
+      terms.value[i] = at.value;
+      terms.slope(i) = at.slope;
+      terms.precision(i) = -at.curvature;
+      terms.curvature(i) = std::max(-at.curvature, 0.0);
+    }
+  }
+
+  const ScalarLikelihood& likelihood_;
+};
+
+/// log σ(z) ≥ log σ(ξ) + (z - ξ) / 2 - W (z² - ξ²) / 2 with W = tanh(ξ / 2) / 2ξ. The best ξ² is
+/// E[z²].
+class QuadraticBound final : public SiteBound {
+ public:
+  explicit QuadraticBound(const Problem& problem) : SiteBound(problem, Matrix::Ones(1, 1)) {}
+
+ private:
+  void fill(const Marginals& q, Index begin, Index count, Terms& terms) const override {
+    for (Index i = begin; i < begin + count; ++i) {
+      const auto [m, v] = scalar_marginal(q, i);
+      const double sign = problem_.observations[i].sign();
+      const double xi = std::max(std::sqrt(m * m + v), 1e-100);
+      const Derivatives at = log_sigmoid_derivatives(xi);
+      const double w = std::tanh(xi / 2) / (2 * xi);
+      terms.value[i] = at.value - (sign * m > 0 ? v / (xi + sign * m) : xi - sign * m) / 2;
+      terms.slope(i) = sign / 2 - w * m;
+      terms.precision(i) = w;
+      terms.curvature(i) = std::lerp(w, -at.second, (m / xi) * (m / xi));
+    }
+  }
+};
+
+/// With q(f) q(u) for the noisy values u = f + ε, the best q(u) leaves log p(y | m) - ½ tr V.
+class MeanFieldBound final : public SiteBound {
+ public:
+  explicit MeanFieldBound(const Problem& problem)
+      : SiteBound(problem, Matrix::Identity(problem.latents(), problem.latents())) {}
+
+ private:
+  void fill(const Marginals& q, Index begin, Index count, Terms& terms) const override {
+    const Targets& all = problem_.observations.targets;
+    const Targets own{all.values.middleRows(begin, count), all.classes};
+    const Observations y{own, problem_.observations.parameters};
+    const Matrix m = q.mean.middleRows(begin, count);
+    terms.value.segment(begin, count) =
+        problem_.likelihood.log_densities(y, m) -
+        block_diagonals(q.covariance.middleRows(begin, count)).rowwise().sum() / 2;
+    terms.slope.middleRows(begin, count) = problem_.likelihood.slopes(y, m);
+    terms.precision.middleRows(begin, count) = isotropic_blocks(Vector::Ones(count), m.cols());
+    // The curvature only steers Newton's method, so differences will do.
+    constexpr double kStep = 1e-4;
+    for (Index c = 0; c < m.cols(); ++c) {
+      const Eigen::RowVectorXd step = kStep * Vector::Unit(m.cols(), c);
+      terms.curvature.block(begin, c * m.cols(), count, m.cols()) =
+          (problem_.likelihood.slopes(y, m.rowwise() - step) -
+           problem_.likelihood.slopes(y, m.rowwise() + step)) /
+          (2 * kStep);
+    }
+  }
+};
+
+}  // namespace
+
+void Terms::set(Index row, const Term& term) {
+  value[row] = term.value;
+  slope.row(row) = term.slope;
+  set_block(precision, row, term.precision);
+  set_block(curvature, row, term.curvature);
+}
+
+SiteBound::SiteBound(const Problem& problem, Matrix directions)
+    : problem_(problem),
+      mean_(problem.prior().mean(problem.inputs)),
+      directions_(std::move(directions)) {}
+
+Terms SiteBound::evaluate(const Marginals& q, const Terms* nearby) const {
+  const Index n = q.mean.rows();
+  Terms terms{Vector(n), q.mean, q.covariance, q.covariance,
+              nearby != nullptr
+                  ? nearby->local
+                  : Matrix::Constant(n, local_count(), std::numeric_limits<double>::quiet_NaN())};
+  parallel_blocks(n, 64, [&](Index begin, Index count) { fill(q, begin, count, terms); });
+  return terms;
+}
+
+std::unique_ptr<SiteBound> expected_log_density(const Problem& problem) {
+  return std::make_unique<ExpectedLogDensity>(problem);
+}
+
+std::unique_ptr<SiteBound> quadratic_bound(const Problem& problem) {
+  return std::make_unique<QuadraticBound>(problem);
+}
+
+std::unique_ptr<SiteBound> mean_field_bound(const Problem& problem) {
+  return std::make_unique<MeanFieldBound>(problem);
+}
+
+}  // namespace gpclab::variational

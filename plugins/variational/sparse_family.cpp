@@ -1,0 +1,117 @@
+#include "sparse_family.hpp"
+
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/numerics/blocks.hpp"
+
+namespace gpclab::variational {
+namespace {
+
+constexpr Index kChunk = 512;  // rows whose features stay in the cache
+
+/// Φ diag(w) Φᵀ. The rows are cut into a few slices that run in parallel, and are added in order.
+Matrix weighted_gram(const MatrixView& features, const VectorView& weights) {
+  const Index m = features.rows();
+  const Index slice = kChunk * block_count(features.cols(), 8 * kChunk);
+  std::vector<Symmetric> sums(block_count(features.cols(), slice), {Matrix::Zero(m, m)});
+  parallel_blocks(features.cols(), slice, [&](Index begin, Index count) {
+    for (Index first = begin; first < begin + count; first += kChunk) {
+      const Index rows = std::min(kChunk, begin + count - first);
+      sums[begin / slice].add_outer_products(features.middleCols(first, rows),
+                                             weights.segment(first, rows));
+    }
+  });
+  for (std::size_t k = 1; k < sums.size(); ++k) {
+    sums[0].lower += sums[k].lower;
+  }
+  return sums[0].dense();
+}
+
+}  // namespace
+
+Cholesky weight_precision(const MatrixView& features, const Matrix& precision) {
+  const Index m = features.rows();
+  const Index order = block_order(precision);
+  Symmetric p{Matrix::Identity(m * order, m * order)};
+  parallel_for(order * order, [&](Index entry) {
+    if (const Index a = entry % order, b = entry / order; a >= b) {
+      p.lower.block(a * m, b * m, m, m) += weighted_gram(features, precision.col(entry));
+    }
+  });
+  auto factor = Cholesky::of(std::move(p));
+  if (!factor) {
+    throw NumericalError("the sites leave the inducing values with no proper posterior");
+  }
+  return std::move(*factor);
+}
+
+SparseFamily::SparseFamily(const Problem& problem, Matrix directions, Matrix features,
+                           std::optional<InducingSet> inducing)
+    : problem(problem),
+      directions(std::move(directions)),
+      features(std::move(features)),
+      inducing(std::move(inducing)),
+      remainder((problem.prior().variance(problem.inputs) -
+                 this->features.colwise().squaredNorm().transpose())
+                    .cwiseMax(0)) {}
+
+std::shared_ptr<const Spread> SparseFamily::spread(const Matrix& parameters) const {
+  return std::make_shared<SparseSpread>(*this, parameters);
+}
+
+SparseSpread::SparseSpread(const SparseFamily& family, const Matrix& precision)
+    : family_(family),
+      factor_(weight_precision(family.features, precision)),
+      inverse_(factor_.inverse()) {
+  parameters = precision;
+  covariance = isotropic_blocks(family.remainder, family.directions.cols());
+  if (inverse_.size() > 0) {
+    covariance += feature_covariance(inverse_, family.features);
+  }
+  divergence = (factor_.log_determinant() + (inverse_.lower.diagonal().array() - 1).sum()) / 2;
+  rounding = 1e-14 * (family.features.colwise().squaredNorm() * precision.cwiseAbs()).sum();
+}
+
+NewtonStep SparseSpread::solve(const Matrix& residual) const {
+  Matrix w = factor_.solve(product(family_.features, Use::plain, residual, Use::plain).reshaped());
+  w.resize(family_.features.rows(), residual.cols());  // the same size, so the entries stay
+  Matrix latent = product(family_.features, Use::transposed, w, Use::plain);
+  return {residual - multiply_blocks(parameters, latent), std::move(latent)};
+}
+
+// Row i's term moves with its mean μᵀ φ_i, and with its covariance
+// (k_ii - |φ_i|²) I + (φ_iᵀ (P⁻¹)_ab φ_i)_ab, at the rates a_i and -½ W_i.
+PriorAdjoint SparseSpread::adjoint(const Matrix& weights) const {
+  const Matrix& phi = family_.features;
+  const Index m = phi.rows();
+  const Index order = weights.cols();
+  const Vector traces = block_diagonals(parameters).rowwise().sum();
+  Matrix slope =
+      product(product(phi, Use::plain, weights, Use::plain), Use::plain, weights, Use::transposed);
+  slope += phi * traces.asDiagonal();
+  const Matrix inverse = inverse_.dense();
+  for (Index a = 0; a < order; ++a) {
+    for (Index b = 0; b <= a; ++b) {
+      const Matrix both = inverse.block(a * m, b * m, m, m) + inverse.block(b * m, a * m, m, m);
+      const auto w = parameters.col(a * order + b);
+      parallel_blocks(phi.cols(), kChunk, [&](Index begin, Index count) {
+        multiply(a == b ? -0.5 : -1, both, Use::plain,
+                 phi.middleCols(begin, count) * w.segment(begin, count).asDiagonal(), Use::plain, 1,
+                 slope.middleCols(begin, count));
+      });
+    }
+  }
+  PriorAdjoint result =
+      family_.inducing.value().adjoint(family_.problem.inputs, phi, std::move(slope));
+  result.mean = weights * family_.directions.colwise().sum().transpose();
+  result.variance = -traces / 2;
+  return result;
+}
+
+std::shared_ptr<const Posterior> SparseSpread::posterior(const Matrix& weights) const {
+  return std::make_shared<SparsePosterior>(
+      family_.inducing.value(),
+      WeightDistribution{product(family_.features, Use::plain, weights, Use::plain), inverse_},
+      family_.directions);
+}
+
+}  // namespace gpclab::variational

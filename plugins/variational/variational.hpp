@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ascent.hpp"
+#include "gpclab/model/sparse.hpp"
+
+namespace gpclab::variational {
+
+/// A method that maximises a bound over Gaussians, in full or on inducing inputs.
+class Variational : public Inference {
+ public:
+  /// Reads the options that `schema` adds.
+  explicit Variational(const Options& options);
+
+  static Schema schema(Schema own, bool can_be_sparse = true);
+
+  [[nodiscard]] bool has_gradient() const override { return true; }
+  [[nodiscard]] double memory(const Extent& extent) const override;
+  [[nodiscard]] std::shared_ptr<const Inference> pinned(const Problem& problem,
+                                                        const Context& context) const final;
+  [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const final;
+
+ protected:
+  [[nodiscard]] bool sparse() const { return selector_ != nullptr; }
+
+  [[nodiscard]] virtual std::shared_ptr<Variational> clone() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<SiteBound> site_bound(const Problem& problem) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Family> full_family(const Problem& problem,
+                                                            const SiteBound& /*sites*/) const {
+    return isotropic_family(problem);
+  }
+  /// Adds whatever the method has beyond the bound.
+  virtual void amend(Solution& /*solution*/, const Problem& /*problem*/, const SiteBound& /*sites*/,
+                     const State& /*state*/, const Context& /*context*/) const {}
+
+ private:
+  [[nodiscard]] Inputs inducing_inputs(const Problem& problem, const SiteBound& sites,
+                                       const Context& context) const;
+  [[nodiscard]] std::unique_ptr<Family> sparse_family(const Problem& problem,
+                                                      const SiteBound& sites, Index& used,
+                                                      const Context& context) const;
+
+  Stopping stopping_;
+  std::shared_ptr<const Selector> selector_;
+  Index count_ = 0;
+  std::optional<Inputs> pinned_;
+};
+
+void add_selectors(Registry& registry);
+
+}  // namespace gpclab::variational

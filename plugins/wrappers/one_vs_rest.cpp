@@ -1,0 +1,195 @@
+// Many classes from any two-class estimator: one model for each class, against all the others.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/model/estimator.hpp"
+#include "gpclab/numerics/special.hpp"
+#include "gpclab/registry/plugin.hpp"
+
+namespace gpclab::wrappers {
+namespace {
+
+using Models = std::vector<std::unique_ptr<Model>>;
+
+Dataset against_the_rest(const Dataset& data, Index c) {
+  return {data.inputs,
+          {(data.targets.values.array() == static_cast<double>(c)).cast<double>(),
+           {"rest", data.targets.classes.at(c)}},
+          data.target_name};
+}
+
+std::string prefix_of(Index c) { return fmt::format("classes[{}].", c); }
+
+/// Runs job(c, context) for each class in parallel. Warnings get the class's name, and come in
+/// order.
+void for_each_class(const std::vector<std::string>& classes, const Context& context,
+                    const std::function<void(Index, const Context&)>& job) {
+  std::vector<std::vector<std::string>> warnings(classes.size());
+  parallel_for(std::ssize(classes), [&](Index c) {
+    Context own = context;
+    own.random = context.random.fork(c);
+    own.on_warning = [&](const std::string& message) { warnings[c].push_back(message); };
+    job(c, own);
+  });
+  for (std::size_t c = 0; c < classes.size(); ++c) {
+    for (const std::string& message : warnings[c]) {
+      context.warn(fmt::format("'{}' against the rest: {}", classes[c], message));
+    }
+  }
+}
+
+/// Each class's own probability, divided by their sum.
+Prediction combine(const std::vector<Prediction>& each) {
+  const auto gather = [&](Matrix Prediction::*field) {
+    Matrix columns((each[0].*field).rows(), (each[0].*field).size() > 0 ? std::ssize(each) : 0);
+    for (Index c = 0; c < columns.cols(); ++c) {
+      columns.col(c) = (each[c].*field).rightCols(1);
+    }
+    return columns;
+  };
+  Prediction all{.log_probabilities = gather(&Prediction::log_probabilities),
+                 .latent_mean = gather(&Prediction::latent_mean),
+                 .latent_variance = gather(&Prediction::latent_variance),
+                 .probability_std_error = gather(&Prediction::probability_std_error),
+                 .latent_mean_std_error = gather(&Prediction::latent_mean_std_error),
+                 .latent_variance_std_error = gather(&Prediction::latent_variance_std_error)};
+  for (Index i = 0; i < all.log_probabilities.rows(); ++i) {
+    auto logs = all.log_probabilities.row(i);
+    if (std::isinf(logs.maxCoeff())) {
+      logs.setZero();  // every class is ruled out, so none is preferred
+    }
+    const double log_total = log_sum_exp(logs);
+    logs.array() -= log_total;
+    if (all.probability_std_error.size() > 0) {
+      // The classes' errors are independent, and ∂p_c/∂own_d = (δ_cd - p_c) / total.
+      const Array p = logs.array().exp();
+      const Array squares = all.probability_std_error.row(i).cwiseAbs2();
+      all.probability_std_error.row(i) =
+          ((1 - p).square() * squares + p.square() * (squares.sum() - squares)).sqrt() /
+          std::max(std::exp(log_total), 1e-300);
+    }
+  }
+  return all;
+}
+
+class OneVsRestModel final : public Model {
+ public:
+  OneVsRestModel(std::vector<std::string> classes, Models models)
+      : classes_(std::move(classes)), models_(std::move(models)) {
+    for (Index c = 0; c < std::ssize(models_); ++c) {
+      const Summary& own = models_[c]->summary();
+      summary_.status = std::max(summary_.status, own.status);
+      summary_.iterations += own.iterations;
+      summary_.form = "one_vs_rest " + own.form;
+      for (NamedValue value : own.hyperparameters) {
+        value.path.insert(0, prefix_of(c));
+        summary_.hyperparameters.push_back(std::move(value));
+      }
+      // The models explain the same labels several times over, so their sum is no evidence.
+      if (own.log_evidence) {
+        summary_.diagnostics[prefix_of(c) + "log_evidence"] = own.log_evidence->value;
+      }
+    }
+  }
+
+  [[nodiscard]] const Summary& summary() const override { return summary_; }
+
+  [[nodiscard]] Prediction predict(const Inputs& inputs, const Context& context) const override {
+    std::vector<Prediction> each(models_.size());
+    for_each_class(classes_, context, [&](Index c, const Context& own) {
+      each[c] = models_[c]->predict(inputs, own);
+    });
+    return combine(each);
+  }
+
+  [[nodiscard]] std::optional<Prediction> leave_one_out(const Context& context) const override {
+    std::vector<Prediction> each(models_.size());
+    for_each_class(classes_, context, [&](Index c, const Context& own) {
+      each[c] = models_[c]->leave_one_out(own).value_or(Prediction());
+    });
+    const auto lacking = [](const Prediction& own) { return own.log_probabilities.size() == 0; };
+    return std::ranges::any_of(each, lacking) ? std::nullopt : std::optional(combine(each));
+  }
+
+ private:
+  std::vector<std::string> classes_;
+  Models models_;
+  Summary summary_;
+};
+
+class OneVsRest final : public Estimator {
+ public:
+  explicit OneVsRest(const Options& options) : inner_(options.component<Estimator>("estimator")) {}
+
+  void check(const Dataset& data) const override {
+    if (data.targets.classes.empty()) {
+      throw InputError(fmt::format("one_vs_rest needs class labels, but '{}' holds real values",
+                                   data.target_name));
+    }
+    inner_->check(against_the_rest(data, 0));
+  }
+
+  [[nodiscard]] Config completed(const Config& resolved, const Dataset& data) const override {
+    return resolved.with("estimator",
+                         inner_->completed(resolved.at("estimator"), against_the_rest(data, 0)));
+  }
+
+  [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
+    MemoryNeed need = inner_->memory({against_the_rest(request.train, 0)});
+    need.bytes *= static_cast<double>(request.train.targets.class_count());
+    return need;
+  }
+
+  [[nodiscard]] std::optional<Config> source() const override { return inner_->source(); }
+
+  void check_source(const Estimator& source, const Dataset& data) const override {
+    const auto* const other = dynamic_cast<const OneVsRest*>(&source);
+    if (other == nullptr) {
+      throw InputError("a one_vs_rest can take hyperparameters only from another");
+    }
+    inner_->check_source(*other->inner_, against_the_rest(data, 0));
+  }
+
+  [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
+                                           const Context& context) const override {
+    check(request.train);
+    const std::vector<std::string>& classes = request.train.targets.classes;
+    Models models(classes.size());
+    for_each_class(classes, context, [&](Index c, const Context& own) {
+      const Summary source = request.source != nullptr ? part_of(*request.source, c) : Summary();
+      models[c] = inner_->fit({against_the_rest(request.train, c), false, request.wants_predictions,
+                               request.source != nullptr ? &source : nullptr},
+                              own);
+    });
+    return std::make_unique<OneVsRestModel>(classes, std::move(models));
+  }
+
+ private:
+  static Summary part_of(const Summary& whole, Index c) {
+    Summary part;
+    for (NamedValue value : whole.hyperparameters) {
+      if (value.path.starts_with(prefix_of(c))) {
+        value.path.erase(0, prefix_of(c).size());
+        part.hyperparameters.push_back(std::move(value));
+      }
+    }
+    return part;
+  }
+
+  std::shared_ptr<const Estimator> inner_;
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  registry.add<OneVsRest>(
+      {.name = "one_vs_rest",
+       .description = "A two-class model for each class against the others, with their "
+                      "probabilities scaled to sum to 1. It has no evidence.",
+       .options = {
+           Option::component<Estimator>("estimator", "The two-class model.").by_default("gp")}});
+}
+
+}  // namespace gpclab::wrappers
