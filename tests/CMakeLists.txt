@@ -10,7 +10,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 gpclab_add_plugin(testing support/plugin.cpp)
 
-add_executable(tests support/main.cpp)
+add_executable(tests support/main.cpp ../plugins/variational/logit_site.cpp)
 foreach(folder end_to_end framework plugins)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(folder STREQUAL end_to_end)

@@ -15,32 +15,42 @@ namespace gpclab::variational {
 namespace {
 
 constexpr double kMixing = 0.7;  // whole steps can oscillate for ever
-constexpr std::size_t kRemembered = 4;
+constexpr std::size_t kRemembered = 6;
 
-/// Extrapolates a fixed-point iteration x → x + Δ(x) from its last few steps.
+/// Whether a's bound is below b's by more than rounding explains, or is not a number.
+bool lower(const State& a, const State& b) {
+  return !(a.bound >= b.bound - 1e-11 * (1 + std::abs(b.bound)) - b.spread->rounding);
+}
+
+/// Extrapolates a fixed-point iteration x → x + Δ(x) from the last few points at which Δ was found.
 class Anderson {
  public:
-  [[nodiscard]] Matrix next(const Matrix& x, const Matrix& delta) {
-    Matrix moves(x.size(), std::ssize(past_));
-    Matrix changes = moves;
-    for (Index k = 0; k < moves.cols(); ++k) {
-      moves.col(k) = (x - past_[k].first).reshaped();
-      changes.col(k) = (delta - past_[k].second).reshaped();
-    }
-    Matrix result = x + kMixing * delta;
-    if (!past_.empty()) {
-      Eigen::ColPivHouseholderQR<Matrix> qr;
-      const Vector shares = qr.setThreshold(1e-10).compute(changes).solve(delta.reshaped());
-      result.reshaped() -= (moves + kMixing * changes) * shares;
-    }
+  /// Steps that failed count too: they show the stiff directions best.
+  void remember(const Matrix& x, const Matrix& delta) {
     past_.emplace_back(x, delta);
     if (past_.size() > kRemembered) {
       past_.pop_front();
     }
-    return result;
   }
 
-  void forget() { past_.clear(); }
+  /// `scales` weigh the rows of Δ against each other.
+  [[nodiscard]] Matrix next(const Matrix& x, const Matrix& delta, const Vector& scales) const {
+    Matrix result = x + kMixing * delta;
+    if (past_.empty()) {
+      return result;
+    }
+    Matrix changes(x.size(), std::ssize(past_));
+    for (Index k = 0; k < changes.cols(); ++k) {
+      changes.col(k) = (scales.asDiagonal() * (delta - past_[k].second)).eval().reshaped();
+    }
+    Eigen::ColPivHouseholderQR<Matrix> qr;
+    const Vector shares = qr.setThreshold(1e-10).compute(changes).solve(
+        (scales.asDiagonal() * delta).eval().reshaped());
+    for (Index k = 0; k < changes.cols(); ++k) {
+      result -= shares[k] * (x - past_[k].first + kMixing * (delta - past_[k].second));
+    }
+    return result;
+  }
 
  private:
   std::deque<std::pair<Matrix, Matrix>> past_;
@@ -66,9 +76,9 @@ class Climber {
               {"shift", terms.slope}};
       warm_start = &cold;
     }
-    auto spread = family_.spread(family_.parameters_for(warm_start->at("precision")));
-    const NewtonStep mean = spread->solve(warm_start->at("shift"));
-    return with_best_mean(at(std::move(spread), mean.weights, prior_mean_ + mean.latent, nullptr));
+    const auto spread = family_.spread(family_.parameters_for(warm_start->at("precision")));
+    Matrix weights = spread->solve(warm_start->at("shift")).weights;
+    return with_best_mean(at(spread, std::move(weights), nullptr));
   }
 
   /// The state after a round, or nothing if no step keeps the bound from falling.
@@ -78,19 +88,31 @@ class Climber {
     if (delta.isZero(0)) {
       return with_best_mean(from);
     }
-    if (family_.restricted()) {  // what is asked is then no direction of ascent
-      return moved(from, x + delta / 2);
+    if (family_.restricted()) {
+      // What is asked is then no direction of ascent, so only its turning back tells of
+      // overshooting.
+      const bool turned =
+          last_delta_.size() > 0 && inner(delta, last_delta_) < -0.5 * last_delta_.squaredNorm();
+      share_ *= turned ? 0.7 : 1;
+      last_delta_ = delta;
+      return moved(from, x + share_ * delta);
     }
-    Matrix trial = anderson_.next(x, delta);
-    for (double length = kMixing; length > 1e-3; length /= 2) {
+    // Two extrapolations are tried, and then ever shorter steps along Δ, which is a direction of
+    // ascent.
+    for (int attempt = 0; attempt < 10; ++attempt) {
       try {
-        if (State next = moved(from, trial); !fell(from, next)) {
+        State next =
+            moved(from, attempt < 2 ? anderson_.next(x, delta, variances(from))
+                                    : Matrix(x + std::ldexp(kMixing, 1 - attempt) * delta));
+        if (!lower(next, from)) {
+          anderson_.remember(x, delta);
           return next;
         }
-      } catch (const NumericalError&) {  // NOLINT(bugprone-empty-catch): an improper trial fell too
+        anderson_.remember(next.spread->parameters, next.terms.precision - next.spread->parameters);
+      } catch (const NumericalError&) {
+        attempt =
+            std::max(attempt, 1);  // q is improper there, so the same extrapolation would follow
       }
-      anderson_.forget();
-      trial = x + length * delta;
     }
     return std::nullopt;
   }
@@ -99,72 +121,80 @@ class Climber {
   [[nodiscard]] double residual(const State& state) const {
     const Matrix gap = family_.precision_for(family_.parameters_for(state.terms.precision)) -
                        family_.precision_for(state.spread->parameters);
-    return std::max(mean_residual(state),
+    return std::max(state.mean_residual,
                     (variances(state).asDiagonal() * gap).cwiseAbs().maxCoeff());
   }
 
  private:
-  [[nodiscard]] State at(std::shared_ptr<const Spread> spread, Matrix weights, Matrix mean,
+  /// All is computed afresh from the weights, so the bound holds however they were found.
+  [[nodiscard]] State at(const std::shared_ptr<const Spread>& spread, Matrix weights,
                          const Terms* nearby) const {
     context_.checkpoint();
-    State state{spread, std::move(weights), {std::move(mean), spread->covariance}};
+    const Family::Shift shift = family_.shift(weights);
+    State state{spread, std::move(weights), {prior_mean_ + shift.latent, spread->covariance}};
     state.terms = sites_.evaluate(state.q, nearby);
-    state.bound = state.terms.value.sum() - spread->divergence -
-                  inner(state.weights, state.q.mean - prior_mean_) / 2;
+    state.bound = state.terms.value.sum() - spread->divergence - shift.divergence;
     return state;
   }
 
   [[nodiscard]] State moved(const State& from, const Matrix& parameters) const {
-    return with_best_mean(at(family_.spread(parameters), from.weights, from.q.mean, &from.terms));
+    return with_best_mean(at(family_.spread(parameters), from.weights, &from.terms));
   }
 
-  /// Newton's method on the weights, until their residual has dropped a hundredfold.
+  /// Newton's method on the weights, until their residual has dropped a hundredfold. If that takes
+  /// more than a few steps, W is far off and had better move first.
   [[nodiscard]] State with_best_mean(State state) const {
-    const double goal = std::max(mean_residual(state) / 100, tolerance_ / 10);
-    for (int iteration = 0; iteration < 30 && mean_residual(state) > goal; ++iteration) {
-      const NewtonStep step = newton_step(state);
-      for (double length = 1;; length /= 2) {
-        State next = at(state.spread, state.weights + length * step.weights,
-                        state.q.mean + length * step.latent, &state.terms);
-        if (!fell(state, next)) {
-          state = std::move(next);
-          break;
-        }
-        if (length < 1e-6) {
-          return state;
-        }
+    Matrix step = plan_step(state);
+    const double goal = std::max(state.mean_residual / 100, tolerance_ / 10);
+    for (int iteration = 0; iteration < 6 && state.mean_residual > goal; ++iteration) {
+      State next;
+      for (double length = 1; length > 1e-6 && (!next.spread || lower(next, state)); length /= 2) {
+        next = at(state.spread, state.weights + length * step, &state.terms);
+      }
+      if (lower(next, state)) {
+        break;
+      }
+      step = plan_step(next);
+      const bool gained = lower(state, next) || next.mean_residual < state.mean_residual;
+      state = std::move(next);
+      if (!gained) {
+        break;
       }
     }
     return state;
   }
 
-  /// Conjugate gradients do not see the weights that K annihilates, so a plain step mends those.
-  [[nodiscard]] static NewtonStep newton_step(const State& state) {
-    const Matrix residual = state.terms.slope - state.weights;
+  /// Newton's step for the weights, whose size is the state's mean residual. The gap between slopes
+  /// and weights would not do for that: K magnifies their rounding into it.
+  static Matrix plan_step(State& state) {
     int iterations = 0;
     const NewtonSystem system{
         [&](const Matrix& x) { return multiply_blocks(state.terms.curvature, x); },
         [&](const Matrix& r) { return state.spread->solve(r); },
-        [&] { return ++iterations == 50; }};
-    const NewtonStep most = solve_iteratively(system, residual, 1e-2);
-    const NewtonStep rest =
-        state.spread->solve(residual - most.weights - system.curvature(most.latent));
-    return {most.weights + rest.weights, most.latent + rest.latent};
+        [&] { return ++iterations == 200; }};
+    // Conjugate gradients are blind to the weights that K annihilates, so plain steps mend those.
+    const Matrix gap = state.terms.slope - state.weights;
+    NewtonStep step = system.precondition(gap);
+    const auto left = [&]() -> Matrix {
+      return gap - step.weights - system.curvature(step.latent);
+    };
+    const auto add = [&](const NewtonStep& more) {
+      step.weights += more.weights;
+      step.latent += more.latent;
+    };
+    if (left().norm() > 1e-10 * gap.norm()) {
+      add(solve_iteratively(system, left(), 1e-2));
+      add(system.precondition(left()));
+    }
+    const Vector sd = variances(state).cwiseMax(1e-200).cwiseSqrt();
+    state.mean_residual =
+        std::max((sd.asDiagonal() * step.weights).cwiseAbs().maxCoeff(),
+                 (sd.cwiseInverse().asDiagonal() * step.latent).cwiseAbs().maxCoeff());
+    return step.weights;
   }
 
   [[nodiscard]] static Vector variances(const State& state) {
     return block_diagonals(state.q.covariance).cwiseAbs().rowwise().mean();
-  }
-
-  [[nodiscard]] static double mean_residual(const State& state) {
-    return (variances(state).cwiseSqrt().asDiagonal() * (state.terms.slope - state.weights))
-        .cwiseAbs()
-        .maxCoeff();
-  }
-
-  /// By more than rounding explains.
-  [[nodiscard]] static bool fell(const State& from, const State& to) {
-    return !(to.bound >= from.bound - 1e-11 * (1 + std::abs(from.bound)) - from.spread->rounding);
   }
 
   const SiteBound& sites_;
@@ -173,6 +203,9 @@ class Climber {
   double tolerance_;
   const Context& context_;
   Anderson anderson_;
+  // For a restricted family.
+  double share_ = 0.5;
+  Matrix last_delta_;
 };
 
 }  // namespace
@@ -193,13 +226,20 @@ Ascent ascend(const SiteBound& sites, const Family& family, const NamedArrays* w
   }
   Index rounds = 1;
   double residual = climber.residual(state);
-  for (; residual > stopping.tolerance && rounds < stopping.max_iterations; ++rounds) {
+  // The search gives up after some rounds in which neither the bound nor the residual improves.
+  constexpr Index kPatience = 10;
+  double least = residual;
+  for (Index idle = 0;
+       residual > stopping.tolerance && rounds < stopping.max_iterations && idle < kPatience;
+       ++rounds) {
     std::optional<State> next = climber.advance(state);
     if (!next) {
       break;
     }
+    residual = climber.residual(*next);
+    idle = lower(state, *next) || residual < least ? 0 : idle + 1;
+    least = std::min(least, residual);
     state = std::move(*next);
-    residual = climber.residual(state);
   }
   const bool converged = residual <= stopping.tolerance;
   if (!converged) {

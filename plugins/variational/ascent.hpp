@@ -13,6 +13,8 @@ struct State {
   Marginals q{};
   Terms terms{};
   double bound = 0;
+  /// How far the weights are from the best for this spread, by the measure of Stopping::tolerance.
+  double mean_residual = 0;
 
   /// Its sites, which suit nearby problems far better than its weights do.
   [[nodiscard]] NamedArrays warm_start(const SiteBound& sites) const;

@@ -14,6 +14,11 @@ class DenseFamily : public Family {
 
   [[nodiscard]] std::shared_ptr<const Spread> spread(const Matrix& parameters) const final;
 
+  [[nodiscard]] Shift shift(const Matrix& weights) const final {
+    const Matrix latent = gram.times(weights);
+    return {latent, inner(weights, latent) / 2};
+  }
+
   [[nodiscard]] virtual std::unique_ptr<CoupledFactor> factor(const Matrix& parameters) const {
     return CoupledFactor::general(gram, directions, parameters);
   }

@@ -36,6 +36,14 @@ class Family {
   /// It refers to this family. Throws NumericalError if the parameters leave q improper.
   [[nodiscard]] virtual std::shared_ptr<const Spread> spread(const Matrix& parameters) const = 0;
 
+  struct Shift {
+    /// K a.
+    Matrix latent;
+    /// ½ aᵀ K a.
+    double divergence;
+  };
+  [[nodiscard]] virtual Shift shift(const Matrix& weights) const = 0;
+
   /// Most families take W itself as their parameters. A restricted one has others, and can only
   /// come near the W that the sites ask for.
   [[nodiscard]] virtual bool restricted() const { return false; }

@@ -97,7 +97,8 @@ class MeanFieldBound final : public SiteBound {
 void Terms::set(Index row, const Term& term) {
   value[row] = term.value;
   slope.row(row) = term.slope;
-  set_block(precision, row, term.precision);
+  // Extrapolation would magnify the slightest asymmetry.
+  set_block(precision, row, (term.precision + term.precision.transpose()) / 2);
   set_block(curvature, row, term.curvature);
 }
 

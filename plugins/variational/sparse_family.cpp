@@ -58,6 +58,11 @@ std::shared_ptr<const Spread> SparseFamily::spread(const Matrix& parameters) con
   return std::make_shared<SparseSpread>(*this, parameters);
 }
 
+Family::Shift SparseFamily::shift(const Matrix& weights) const {
+  const Matrix mean = product(features, Use::plain, weights, Use::plain);
+  return {product(features, Use::transposed, mean, Use::plain), mean.squaredNorm() / 2};
+}
+
 SparseSpread::SparseSpread(const SparseFamily& family, const Matrix& precision)
     : family_(family),
       factor_(weight_precision(family.features, precision)),

@@ -17,6 +17,7 @@ class SparseFamily final : public Family {
                std::optional<InducingSet> inducing = {});
 
   [[nodiscard]] std::shared_ptr<const Spread> spread(const Matrix& parameters) const override;
+  [[nodiscard]] Shift shift(const Matrix& weights) const override;
 
   const Problem& problem;
   Matrix directions;

@@ -1,5 +1,5 @@
 add_custom_target(benchmarks)
-foreach(name inference samplers threads)
+foreach(name inference many_classes samplers threads)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE gpclab_internal)
   add_dependencies(benchmark_${name} plugins)

@@ -4,7 +4,6 @@
 //   benchmark_inference [ROWS [SIGNAL_SD]]
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/model/estimator.hpp"
-#include "numerics/blas.hpp"
 #include "study/provenance.hpp"
 #include "timing.hpp"
 
@@ -22,25 +21,6 @@ Dataset overlapping_classes(Index rows) {
   features.colwise() += (2 * labels.array() - 1).matrix() / std::sqrt(kFeatures);
   return {Inputs(features), {labels, {"a", "b"}}};
 }
-
-/// Factorises memory that is already mapped, so the unit has no page faults in it.
-class Unit {
- public:
-  explicit Unit(Index n) : matrix_(Matrix::Identity(n, n).array() + 0.5), work_(allocate(n, n)) {}
-
-  double time() {
-    work_ = matrix_;
-    return seconds([&] {
-      if (!blas::potrf(work_)) {
-        throw NumericalError("the unit's matrix is not positive definite");
-      }
-    });
-  }
-
- private:
-  Matrix matrix_;
-  Matrix work_;
-};
 
 double relative_gradient_error(const Summary& rough, const Summary& tight) {
   double worst = 0;

@@ -1,8 +1,6 @@
 // The cost of the orthant samplers, on one thread.
 //
 //   benchmark_samplers [USPS_3V5_TRAINING_FILE]
-#include <sys/resource.h>
-
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/model/estimator.hpp"
 #include "gpclab/model/generator.hpp"
@@ -24,11 +22,9 @@ class Samplers {
     for (const char* sampler : {"orthant", "orthant_bootstrap"}) {
       const double time = seconds(
           [&] { fit(data, kLinear, fmt::format("{{type: {}, samples: 1000000}}", sampler)); });
-      rusage usage{};
-      getrusage(RUSAGE_SELF, &usage);
+
       fmt::print("{}: a million samples at n = 500 in {:.1f} s\n", sampler, time);
-      card_.at_most("peak memory so far, MB", static_cast<double>(usage.ru_maxrss) * 1024 / 1e6,
-                    500);
+      card_.at_most("peak memory so far, MB", peak_bytes() / 1e6, 500);
     }
   }
 

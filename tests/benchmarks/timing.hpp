@@ -1,12 +1,16 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
 #include <functional>
 #include <string_view>
 #include <vector>
+
+#include "gpclab/base/error.hpp"
+#include "numerics/blas.hpp"
 
 namespace gpclab::benchmarks {
 
@@ -19,6 +23,32 @@ inline double seconds(const std::function<void()>& work) {
 inline double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+/// Factorises memory that is already mapped, so the unit has no page faults in it.
+class Unit {
+ public:
+  explicit Unit(Index n) : matrix_(Matrix::Identity(n, n).array() + 0.5), work_(allocate(n, n)) {}
+
+  double time() {
+    work_ = matrix_;
+    return seconds([&] {
+      if (!blas::potrf(work_)) {
+        throw NumericalError("the unit's matrix is not positive definite");
+      }
+    });
+  }
+
+ private:
+  Matrix matrix_;
+  Matrix work_;
+};
+
+/// The most memory that this process has held so far.
+inline double peak_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) * 1024;
 }
 
 /// Prints measurements beside their targets, and remembers whether any was missed.

@@ -6,13 +6,6 @@
 namespace gpclab::tests {
 namespace {
 
-Matrix plain_gram(const Dataset& data, double variance) {
-  const MatrixView x = data.inputs.features();
-  return Matrix::NullaryExpr(data.size(), data.size(), [&](Index i, Index j) {
-    return variance * std::exp(-(x.row(i) - x.row(j)).squaredNorm() / 2);
-  });
-}
-
 /// EP as printed, one rank-one update at a time, for p(y | f) = rate + (1 - 2 rate) Φ(y f).
 struct PlainEp {
   PlainEp(const Dataset& data, const Matrix& gram, double rate, int sweeps)
@@ -57,35 +50,16 @@ struct PlainEp {
 
 TEST_CASE("Evidence gradients match differences for the mean and the kernel and the likelihood") {
   const std::string inference = GENERATE("laplace", "ep");
-  const std::string likelihood = GENERATE("probit", "logit", "{{type: scaled_probit, gain: {4}}}",
-                                          "{{type: label_noise, rate: {5}}}");
-  if (inference == "laplace" && likelihood.find("label_noise") != std::string::npos) {
-    return;  // it is not log-concave
+  const std::string likelihood = GENERATE("probit", "logit", "{type: scaled_probit, gain: 1.7}",
+                                          "{type: label_noise, rate: 0.05}");
+  if (inference == "ep" || likelihood.find("label_noise") == std::string::npos) {  // log-concave
+    check_gradient(
+        fmt::format(
+            "mean: {{type: constant, value: 0.4}}, kernel: {{variance: 5, lengthscale: [0.8, 2]}}, "
+            "inference: {{type: {}, tolerance: 1e-10}}, likelihood: {}",
+            inference, likelihood),
+        two_classes(20, 2));
   }
-  const Dataset data = two_classes(20, 2);
-  const auto fit = [&](const Vector& shift) {
-    const Array factor = shift.array().exp();
-    return fit_fixed(
-        fmt::format(fmt::runtime("mean: {{type: constant, value: {0}}}, kernel: {{variance: {1}, "
-                                 "lengthscale: [{2}, {3}]}}, "
-                                 "inference: {{type: {6}, tolerance: 1e-10}}, likelihood: " +
-                                 likelihood),
-                    0.4 + shift[0], 5 * factor[1], 0.8 * factor[2], 2 * factor[3], 1.7 * factor[4],
-                    0.05 * factor[4], inference),
-        data);
-  };
-  Index coordinate = 0;
-  const Record record = fit(Vector::Zero(5));
-  for (const NamedValue& gradient : record.trial.summary.gradient) {
-    for (const double found : gradient.value) {
-      INFO(inference << ", " << likelihood << ", " << gradient.path);
-      const double expected =
-          derivative([&](double h) { return log_evidence(fit(h * Vector::Unit(5, coordinate))); });
-      CHECK_THAT(found, WithinAbs(expected, 1e-7));
-      ++coordinate;
-    }
-  }
-  CHECK(coordinate == (likelihood.front() == '{' ? 5 : 4));
 }
 
 TEST_CASE("One blocked sweep is exactly one sequential sweep") {

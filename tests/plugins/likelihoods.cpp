@@ -53,6 +53,32 @@ TEST_CASE("Closed-form tilted moments agree with quadrature and with the density
   }
 }
 
+TEST_CASE("Expected log densities match a fine grid and their own differences") {
+  const auto likelihood = std::dynamic_pointer_cast<const ScalarLikelihood>(
+      make<Likelihood>(GENERATE("probit", "logit")));
+  const Targets negative{Matrix::Zero(1, 1), {"no", "yes"}};
+  const Observation y{negative, 0, {}};
+  for (const double sd : {1e-6, 0.1, 1.0, 7.9, 8.1, 300.0}) {
+    for (const double mean : {-2 * sd - 1, 0.0, 3 * sd + 20}) {
+      INFO(mean << " ± " << sd);
+      const Array x = Array::LinSpaced(12001, -9, 9);
+      const Array weights = (-x * x / 2).exp() / (-x * x / 2).exp().sum();
+      const double plain = (weights * (mean + sd * x).unaryExpr([&](double f) {
+                             return likelihood->log_density(y, f);
+                           })).sum();
+      const auto at = [&](double step) {
+        return likelihood->expected(y, {mean + step * (1 + sd), sd * sd});
+      };
+      CHECK_THAT(at(0).value, WithinAbs(plain, 1e-11 * (1 + std::abs(plain))));
+      CHECK_THAT(at(0).slope * (1 + sd),
+                 WithinAbs(derivative([&](double h) { return at(h).value; }),
+                           1e-9 * (1 + std::abs(plain))));
+      CHECK_THAT(at(0).curvature * (1 + sd),
+                 WithinAbs(derivative([&](double h) { return at(h).slope; }), 1e-8 * (1 + sd)));
+    }
+  }
+}
+
 TEST_CASE("A mixture predicts the weighted mean of its components") {
   const LatentMarginals latent{Eigen::Vector2d(-1, 3), Matrix{{3}}, Eigen::Vector2d(0.25, 0.75)};
   const Prediction prediction = make<Likelihood>("probit")->predict({}, latent);

@@ -8,6 +8,7 @@
 #include "gpclab/model/estimator.hpp"
 #include "gpclab/model/inference.hpp"
 #include "gpclab/model/particles.hpp"
+#include "gpclab/model/sparse.hpp"
 
 namespace gpclab::tests {
 namespace {
@@ -112,6 +113,26 @@ class PriorSampling final : public Inference {
   Index samples_;
 };
 
+/// Adds three fixed rows, then gives both scores of one candidate as warnings.
+class Scoring final : public Selector {
+ public:
+  explicit Scoring(const Options& options) : candidate_(options["candidate"].integer()) {}
+
+  [[nodiscard]] Inputs select(const Selection& selection, const Context& context) const override {
+    const auto trials = selection.trials();
+    for (const Index row : {0, 60, 99}) {
+      trials->add(row);
+    }
+    for (const auto kind : {InducingTrials::Gain::closed_form, InducingTrials::Gain::d1}) {
+      context.warn(std::to_string(trials->gains({&candidate_, 1}, kind)[0]));
+    }
+    return selection.train.slice(0, 1);
+  }
+
+ private:
+  Index candidate_;
+};
+
 /// Fails, or waits until it is told to stop.
 class Troubled final : public Estimator {
  public:
@@ -143,6 +164,7 @@ GPCLAB_PLUGIN(registry) {
   registry.add<Matches>({"matches", purpose, "", one("variance")});
   registry.add<PriorSampling>(
       {"prior_sampling", purpose, "", {Option::integer("samples", purpose).by_default("20000")}});
+  registry.add<Scoring>({"scoring", purpose, "", {Option::integer("candidate", purpose)}});
   registry.add<Troubled>(
       {"troubled", purpose, "", {Option::flag("waits", purpose).by_default("false")}});
 }

@@ -15,13 +15,22 @@ struct PeerCase {
   /// With the case's kernel and likelihood, as options of `gp`.
   [[nodiscard]] std::string model(const std::string& inference) const;
   [[nodiscard]] Vector values(const char* field) const;
+  /// The evidence, its gradient and the predictions, each to the case's tolerance.
+  void check(const Record& record) const;
 };
 
-/// Those whose `inference` is as given.
-std::vector<PeerCase> peer_cases(const std::string& inference);
+/// Those whose `inference` and likelihood are as given; by default, both of the two-class links.
+std::vector<PeerCase> peer_cases(const std::string& inference, const std::string& likelihood = "");
 
 /// Our gradient under the reference's name for it, such as "terms[0].log_lengthscale[2]".
-double peer_gradient(const Summary& summary, const std::string& name);
+double peer_gradient(const Summary& summary, std::string name);
+
+/// One list of multinomial-logit/cases.json, and one of the data files beside it.
+Json logit_cases(const std::string& list);
+Dataset logit_data(const std::string& file);
+
+/// A row for each item of a list, whatever that item's own shape.
+Matrix json_matrix(const Json& list);
 
 /// A file of hard-inputs/, without its extension.
 Dataset hard(const std::string& name, const ReadOptions& options = {});

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "gpclab/model/estimator.hpp"
+#include "gpclab/model/inference.hpp"
 #include "study/record_json.hpp"
 #include "support/catch.hpp"
 
@@ -27,12 +28,29 @@ Record fit_gp(const std::string& options, const Dataset& train, const Dataset* t
 /// The same with `tune: none` and `standardize: false`. The fit must converge.
 Record fit_fixed(const std::string& options, const Dataset& train, const Dataset* test = nullptr);
 
+/// An inference method by itself, with a zero mean and a squared exponential kernel.
+Solution infer(const std::string& inference, const std::string& likelihood, double variance,
+               double lengthscale, const Dataset& train, const NamedArrays* warm_start = nullptr);
+
+/// Checks every entry of a gp's gradient against differences of its evidence.
+void check_gradient(const std::string& options, const Dataset& train);
+
 double log_evidence(const Record& record);
 const Vector& named(const std::vector<NamedValue>& values, const std::string& path);
 std::string all_warnings(const Record& record);
 
 /// Two overlapping classes with a curved boundary.
 Dataset two_classes(Index rows, Index features, std::uint64_t seed = 1);
+
+/// Overlapping sectors of the plane.
+Dataset many_classes(Index rows, Index classes);
+
+/// The squared exponential kernel, entry by entry.
+Matrix plain_gram(const Dataset& data, double variance, double lengthscale = 1);
+
+/// E[g(f)] for two or three Gaussian values of which g sees only the differences, on a plain grid.
+double on_contrast_grid(const Vector& mean, const Matrix& covariance,
+                        const std::function<double(const Vector&)>& g);
 
 /// The largest absolute difference; infinite if the shapes differ or there is a NaN.
 double distance(const MatrixView& a, const MatrixView& b);

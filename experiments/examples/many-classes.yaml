@@ -1,0 +1,19 @@
+# Three classes under both likelihoods. Each approximation is at the hyperparameters of one tuned
+# method of its own model, beside that model's exact answer.
+version: 1
+
+datasets:
+  iris: iris.csv
+  wine: wine.csv
+split: {type: holdout}
+
+methods:
+  variational_logit: {likelihood: softmax, inference: variational_logit}
+  laplace: {likelihood: softmax, inference: laplace, tune: {from: variational_logit}}
+  hmc: {likelihood: softmax, inference: hmc, tune: {from: variational_logit}}
+
+  ep: {likelihood: multinomial_probit, inference: ep}
+  mean_field: {likelihood: multinomial_probit, inference: mean_field_probit, tune: {from: ep}}
+  orthant: {likelihood: multinomial_probit, inference: orthant, tune: {from: ep}}
+
+  one_vs_rest: {type: one_vs_rest, estimator: {type: gp, inference: ep}}
