@@ -10,13 +10,14 @@ endfunction()
 
 layer(base context.cpp error.cpp files.cpp matrix.cpp memory.cpp parallel.cpp random.cpp
            text.cpp)
-layer(numerics blas.cpp blocks.cpp linalg.cpp optimize.cpp quadrature.cpp sampling.cpp special.cpp)
-layer(registry compatibility.cpp config.cpp hyperparameter.cpp loader.cpp registry.cpp resolve.cpp
-               schema.cpp yaml.cpp)
+layer(numerics blas.cpp blocks.cpp clustering.cpp linalg.cpp optimize.cpp quadrature.cpp
+               sampling.cpp special.cpp)
+layer(registry compatibility.cpp config.cpp config_paths.cpp hyperparameter.cpp loader.cpp
+               registry.cpp resolve.cpp schema.cpp yaml.cpp)
 layer(data csv.cpp dataset.cpp inputs.cpp matrix_file.cpp reader.cpp)
-layer(model coupled.cpp coupled_factors.cpp kernel.cpp likelihood.cpp mixture.cpp newton.cpp
-            orthant_form.cpp parametric.cpp particles.cpp prediction.cpp prior.cpp sites.cpp
-            sparse.cpp)
+layer(model coupled.cpp coupled_factors.cpp decision.cpp kernel.cpp likelihood.cpp mixture.cpp
+            newton.cpp orthant_form.cpp parametric.cpp particles.cpp posterior.cpp prediction.cpp
+            preprocessor.cpp prior.cpp sites.cpp sparse.cpp)
 layer(study comparison.cpp data_source.cpp expectation.cpp method.cpp override.cpp provenance.cpp
             record.cpp record_json.cpp results.cpp runner.cpp store.cpp study.cpp sweep.cpp)
 layer(report statistics.cpp terminal.cpp text_table.cpp)

@@ -11,19 +11,26 @@ function(built_in name)
   add_dependencies(plugins ${name}_plugin)
 endfunction()
 
+built_in(baselines baseline.cpp bayesian_linear.cpp classifiers.cpp least_squares.cpp platt.cpp
+                   regressors.cpp svm.cpp)
+target_link_libraries(baselines_plugin PRIVATE svm::svm)
 built_in(ep approximation.cpp ep.cpp propagation.cpp)
-built_in(gp defaults.cpp doubts.cpp gp.cpp model.cpp process.cpp space.cpp tuning.cpp)
-built_in(kernels composite.cpp distances.cpp dot_product.cpp plugin.cpp stationary.cpp)
+built_in(exact exact.cpp)
+built_in(generative kernels.cpp markov.cpp mixture.cpp)
+built_in(gp defaults.cpp doubts.cpp gp.cpp model.cpp process.cpp recipe.cpp space.cpp tuning.cpp)
+built_in(kernels by_row.cpp composite.cpp distances.cpp dot_product.cpp mapped.cpp periodic.cpp
+                 plugin.cpp stationary.cpp transformed.cpp)
 built_in(laplace landscape.cpp laplace.cpp mode.cpp)
-built_in(likelihoods binary.cpp interval.cpp many_classes.cpp multinomial_probit.cpp plugin.cpp
-                     sigmoid_integral.cpp softmax.cpp)
+built_in(likelihoods binary.cpp gaussian.cpp interval.cpp many_classes.cpp multinomial_probit.cpp
+                     plugin.cpp sigmoid_integral.cpp softmax.cpp)
 built_in(mcmc annealing.cpp chains.cpp diagnostics.cpp mcmc.cpp moves.cpp target.cpp)
 built_in(means means.cpp)
-built_in(metrics metrics.cpp scores.cpp)
+built_in(metrics decisions.cpp metrics.cpp regression.cpp scores.cpp)
 built_in(orthant basis.cpp bootstrap.cpp engine.cpp geometry.cpp guided.cpp plugin.cpp sampler.cpp)
 built_in(splits splits.cpp)
 built_in(synthetic linear_probit.cpp synthetic.cpp)
+built_in(text text.cpp)
 built_in(variational ascent.cpp dense_family.cpp logit_bound.cpp logit_site.cpp methods.cpp
                      other_evidences.cpp selectors.cpp site_bound.cpp sparse_family.cpp trials.cpp
                      variational.cpp)
-built_in(wrappers one_vs_rest.cpp)
+built_in(wrappers cross_validation.cpp decision.cpp one_vs_rest.cpp plugin.cpp)

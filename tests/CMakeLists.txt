@@ -10,7 +10,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 gpclab_add_plugin(testing support/plugin.cpp)
 
-add_executable(tests support/main.cpp ../plugins/variational/logit_site.cpp)
+# Parts of plugins that are worth testing by themselves.
+set(parts generative/markov.cpp generative/mixture.cpp variational/logit_site.cpp)
+list(TRANSFORM parts PREPEND ../plugins/)
+set_source_files_properties(${parts} PROPERTIES UNITY_GROUP parts)
+
+add_executable(tests support/main.cpp ${parts})
 foreach(folder end_to_end framework plugins)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(folder STREQUAL end_to_end)

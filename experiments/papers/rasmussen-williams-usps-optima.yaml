@@ -20,6 +20,7 @@ methods:
     kernel: {type: squared_exponential, lengthscale: 13.46373803500169, variance: 3640.950307332352}
   exact_at_laplace: {<<: *book, inference: orthant}
   exact_at_ep: {<<: *ep, inference: orthant}
+  linear: {type: bayesian_linear, likelihood: probit, intercept: false, standardize: false}
 
 metrics: [log_evidence, information_bits, error_rate]
 
@@ -46,3 +47,4 @@ expect:
      source: "recomputed"}
   - {dataset: usps, method: exact_at_ep, metric: error_rate, value: 0.02717, within: 0.0001,
      source: "recomputed, 21 of 773"}
+  - {dataset: usps, method: linear, metric: log_evidence, value: -105, within: 1, source: section 3.7.3}

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "command_line.hpp"
+#include "gpclab/model/decision.hpp"
 #include "model/prediction_fields.hpp"
 #include "outcome.hpp"
 #include "report/text_table.hpp"
@@ -32,28 +33,55 @@ Index feature_count(const Inputs& inputs) {
   return inputs.dimension() + std::ssize(inputs.text_names());
 }
 
+Json test_json(const Record& record, const Scores& scores) {
+  const Trial& trial = record.trial;
+  const Prediction& prediction = trial.prediction;
+  Json test;
+  for (const auto& [name, score] : scores) {
+    test["metrics"][name] = optional_json(score);
+  }
+  if (prediction.log_probabilities.size() > 0) {
+    test["probabilities"] = matrix_json(prediction.probabilities());
+  }
+  for (const PredictionField& field : kPredictionFields) {
+    if (field.member != &Prediction::log_probabilities && field.member != &Prediction::labels &&
+        (prediction.*field.member).size() > 0) {
+      test[field.name] = matrix_json(prediction.*field.member);
+    }
+  }
+  if (prediction.classifies()) {
+    for (Index row = 0; row < trial.test.size(); ++row) {
+      const Index label = prediction.label(row);
+      test["labels"].push_back(label == kRejected ? Json() : Json(trial.test.classes[label]));
+    }
+    const RejectionCurve curve =
+        rejection_curve(trial.train, trial.test, prediction, Confidence::top);
+    test["rejection_curve"] = {
+        {"error_rate", matrix_json(curve.error_rate.transpose())[0]},
+        {"information_bits", matrix_json(curve.information_bits.transpose())[0]}};
+  }
+  const auto add_draws = [&](const char* name, const Matrix& draws) {
+    for (Index first = 0; first < draws.rows(); first += trial.test.size()) {
+      test[name].push_back(matrix_json(draws.middleRows(first, trial.test.size())));
+    }
+  };
+  add_draws("latent_draws", record.joint.draws);
+  add_draws("prior_draws", record.joint.prior_draws);
+  if (record.joint.covariance.size() > 0) {
+    test["latent_covariance"] = matrix_json(record.joint.covariance);
+  }
+  return test;
+}
+
 void print_json(const Dataset& train, const Record& record, const Scores& scores) {
   Json json{{"status", nullptr},
             {"rows", train.size()},
             {"features", feature_count(train.inputs)},
+            {"task", train.targets.classes.empty() ? "regression" : "classification"},
             {"classes", train.targets.classes}};
   json.update(outcome_json(record));
   if (record.trial.test.size() > 0) {
-    Json& test = json["test"];
-    for (const auto& [name, score] : scores) {
-      test["metrics"][name] = optional_json(score);
-    }
-    const Prediction& prediction = record.trial.prediction;
-    test["probabilities"] = matrix_json(prediction.probabilities());
-    for (const PredictionField& field : kPredictionFields) {
-      if (field.member != &Prediction::log_probabilities && (prediction.*field.member).size() > 0) {
-        test[field.name] = matrix_json(prediction.*field.member);
-      }
-    }
-    const Index rows = record.trial.test.size();
-    for (Index first = 0; first < record.draws.rows(); first += rows) {
-      test["latent_draws"].push_back(matrix_json(record.draws.middleRows(first, rows)));
-    }
+    json["test"] = test_json(record, scores);
   }
   fmt::print("{}\n", json_text(json));
 }
@@ -63,7 +91,9 @@ std::string model_text(const Config& resolved) {
   std::vector<std::string> parts;
   for (const Config::Entry& entry : resolved.entries()) {
     if (entry.value.is_map() && entry.value.find("type") != nullptr) {
-      parts.push_back(entry.key + " " + entry.value.at("type").text());
+      parts.push_back(entry.key + " " +
+                      (entry.key == "estimator" ? fmt::format("({})", model_text(entry.value))
+                                                : entry.value.at("type").text()));
     }
   }
   return resolved.at("type").text() + (parts.empty() ? "" : ": " + list_names(parts));
@@ -73,9 +103,8 @@ void print_text(const Dataset& train, const Config& resolved, const Record& reco
                 const Scores& scores) {
   const Summary& summary = record.trial.summary;
   std::vector<std::vector<std::string>> rows{
-      {"data", fmt::format("{} rows, {} features; '{}' has the classes {}", train.size(),
-                           feature_count(train.inputs), train.target_name,
-                           list_names(train.targets.classes))},
+      {"data", fmt::format("{} rows, {} features; {}", train.size(), feature_count(train.inputs),
+                           train.target_text())},
       {"model", model_text(resolved)},
       {"status", fmt::format("{}, in {:.3f} s", name_of(summary.status), record.fit_seconds)}};
   if (!summary.tuning.empty()) {
@@ -100,6 +129,16 @@ void print_text(const Dataset& train, const Config& resolved, const Record& reco
     }
   }
   fmt::print("{}", text_table(rows, 2));
+  for (const Table& table : summary.tables) {
+    constexpr std::size_t kLongest = 30;
+    rows = {{table.name, ""}};
+    for (const auto& [name, value] :
+         std::span(table.entries).first(std::min(table.entries.size(), kLongest))) {
+      rows.push_back({"  " + name, fmt::format("{:.4g}", value)});
+    }
+    fmt::print("\n{}{}", text_table(rows, 1),
+               table.entries.size() > kLongest ? "  (--json gives the rest)\n" : "");
+  }
 }
 
 }  // namespace
@@ -109,20 +148,26 @@ Exit fit_command(const Arguments& arguments) {
   std::string test_file;
   ReadOptions read;
   std::int64_t seed = 1;
-  Index draws = 0;
+  std::string task;
+  JointRequest joint;
   int threads = 0;
   bool no_gradient = false;
   bool json = false;
   CommandLine line("gpclab fit TRAIN.csv [OPTION]...\n\nFits one model, and says what it found.");
   line.option("config", "MODEL.yaml", config_file,
               "the estimator (default: gp, with its defaults)");
-  line.option("target", "COLUMN", read.target,
-              "the label column's name, or position from 1 (default: the last)");
+  line.option("target", "COLUMN", read.targets,
+              "its name, or position from 1 (default: the last); repeatable for real targets");
+  line.option("task", "TASK", task,
+              "classification or regression (default: by the target's values)");
+  line.option("text", "COLUMN", read.texts, "read a column of numbers as text; repeatable");
   line.option("class", "LABEL", read.classes,
               "declare a label, for a file that lacks some; repeatable");
   line.option("test", "FILE", test_file, "rows to predict and score");
-  line.option("draws", "N", draws,
-              "with --test and --json, add a sampler's draws of the latent values");
+  line.option("draws", "N", joint.draws,
+              "with --test and --json, add posterior draws of the latent values");
+  line.option("prior-draws", "N", joint.prior_draws, "likewise, from the prior");
+  line.flag("covariance", joint.covariance, "likewise, their joint posterior covariance");
   line.option("seed", "S", seed, "of the random numbers (default: 1)");
   line.flag("no-gradient", no_gradient, "leave out the gradient of the log evidence");
   line.flag("json", json, "print one JSON object, with the test predictions");
@@ -131,6 +176,13 @@ Exit fit_command(const Arguments& arguments) {
   if (!operands) {
     return Exit::done;
   }
+
+  if (!task.empty() && task != "classification" && task != "regression") {
+    throw InputError(unknown_name("task", task, {"classification", "regression"}));
+  }
+  read.task = task.empty()           ? Task::detect
+              : task == "regression" ? Task::regression
+                                     : Task::classification;
 
   Registry registry;
   registry.load_default_plugins();
@@ -147,13 +199,15 @@ Exit fit_command(const Arguments& arguments) {
     throw InputError(source->location(),
                      "only a study has another method to take hyperparameters from");
   }
-  if (draws < 0 || (draws > 0 && (!test || !json))) {
-    throw InputError("--draws takes a positive number, and needs --test and --json");
+  if (std::min(joint.draws, joint.prior_draws) < 0 ||
+      ((joint.draws + joint.prior_draws > 0 || joint.covariance) && (!test || !json))) {
+    throw InputError(
+        "--draws, --prior-draws and --covariance need --test and --json, and no negative number");
   }
 
   const FitRequest request{train, json && !no_gradient, test.has_value()};
   const Record record =
-      run_visibly(*estimator, {request, test ? &*test : nullptr, false, draws}, seed, threads);
+      run_visibly(*estimator, {request, test ? &*test : nullptr, false, joint}, seed, threads);
   const Scores scores = test && !record.failed() ? score_test(record.trial, registry) : Scores();
   if (json) {
     print_json(train, record, scores);

@@ -13,13 +13,14 @@ using Names = std::vector<std::string>;
 std::optional<std::string> mismatch(const Config& method, const Config& options,
                                     const Registry& registry) {
   const auto inference = registry.make<Inference>(method);
+  if (has_separate_priors(options) && !inference->separates_priors()) {
+    return "needs one kernel for all the classes";
+  }
   const Config& likelihood = options.at("likelihood");
   if (const auto reason = inference->objection(*registry.make<Likelihood>(likelihood))) {
     return fmt::format("cannot use the likelihood '{}': {}", likelihood.at("type").text(), *reason);
   }
-  if (has_separate_priors(options) && !inference->separates_priors()) {
-    return "needs one kernel for all the classes";
-  }
+
   return std::nullopt;
 }
 
@@ -52,7 +53,8 @@ Config with_likelihood(const Config& options, const Targets& targets, const Regi
   if (options.find("likelihood") != nullptr) {
     return options;
   }
-  const Names usual = targets.class_count() == 2 && !has_separate_priors(options)
+  const Names usual = targets.classes.empty() ? Names{"gaussian"}
+                      : targets.class_count() == 2 && !has_separate_priors(options)
                           ? Names{"probit", "logit", "softmax", "multinomial_probit"}
                           : Names{"softmax", "multinomial_probit"};
   for (const std::string& name : usual) {
@@ -64,15 +66,31 @@ Config with_likelihood(const Config& options, const Targets& targets, const Regi
       return trial;
     }
   }
-  return with_component<Likelihood>(options, usual.front(), registry);
+  const Config& method = options.find("inference") != nullptr ? options.at("inference")
+                                                              : options.at("tune").at("with");
+  Config fallback = with_component<Likelihood>(options, usual.front(), registry);
+  if (has_separate_priors(options) || targets.class_count() <= 2) {
+    return fallback;  // make_inference says what is wrong with it
+  }
+  throw InputError(
+      method.location(),
+      fmt::format(
+          "the inference '{}' cannot take {} classes; use it within one_vs_rest, or one of: {}",
+          method.at("type").text(), targets.class_count(),
+          fmt::join(suitable(registry.names(Inference::kKind), fallback, registry), ", ")));
 }
 
 Config with_inference(const Config& options, const Registry& registry) {
   if (options.find("inference") != nullptr) {
     return options;
   }
-  const Names usual = suitable({"ep", "laplace", "variational_logit", "hmc"}, options, registry);
-  return with_component<Inference>(options, usual.empty() ? "laplace" : usual.front(), registry);
+  const Names usual =
+      suitable({"exact", "ep", "laplace", "variational_logit", "hmc"}, options, registry);
+  if (usual.empty() && has_separate_priors(options)) {
+    throw InputError(options.at("likelihood").location(),
+                     "a kernel for each class needs plain softmax, with the inference 'laplace'");
+  }
+  return with_component<Inference>(options, usual.empty() ? "ep" : usual.front(), registry);
 }
 
 std::shared_ptr<const Inference> make_inference(const Config& method, const Config& options,
@@ -93,7 +111,8 @@ std::string smaller_alternative(const Config& options, const Registry& registry)
     return "use fewer inducing inputs";
   }
   const Names sparse = suitable({"variational", "variational_logit"}, options, registry);
-  return fmt::format("use a sparse model, such as {{{}inference: {{type: {}, inducing: 200}}}}",
+  return fmt::format("use a sparse model{}, such as {{{}inference: {{type: {}, inducing: 200}}}}",
+                     has_separate_priors(options) ? " with one kernel for all the classes" : "",
                      sparse.empty() ? "likelihood: softmax, " : "",
                      sparse.empty() ? "variational_logit" : sparse.front());
 }

@@ -6,11 +6,16 @@
 namespace gpclab::gp {
 
 /// Tuning can end, with a perfectly level evidence, at a model that has learnt nothing.
-void warn_if_uninformative(const Prior& prior, const Posterior* posterior, const Inputs& train,
+void warn_if_uninformative(const Prior& prior, const Posterior* posterior, const Dataset& data,
                            const Context& context);
 
+/// Latent variances that dwarf the means can make the averaged probabilities favour the wrong
+/// class.
+void warn_if_swamped(const Posterior& posterior, const Likelihood& likelihood, Parameters values,
+                     const Inputs& train, const Context& context);
+
 /// The data can only be heard where they stand out from the rounding errors of the kernel matrix.
-void warn_of_rounding(const Prior& prior, const Posterior* posterior, const Inputs& train,
+void warn_of_rounding(const Prior& prior, const Posterior* posterior, const Dataset& train,
                       const Context& context);
 
 }  // namespace gpclab::gp

@@ -8,7 +8,7 @@
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/registry/plugin.hpp"
 #include "model.hpp"
-#include "tuning.hpp"
+#include "recipe.hpp"
 
 namespace gpclab::gp {
 namespace {
@@ -44,173 +44,138 @@ std::string form_of(const Config& options, std::initializer_list<const char*> ke
   return Config::map(std::move(entries)).json();
 }
 
-/// The components that a gp's options name, once the data have settled those that were left out.
-struct Recipe {
-  Recipe(const Config& given, const Dataset& data, const Registry& registry)
-      : options(with_inference(with_likelihood(given, data.targets, registry), registry)),
-        inference(make_inference(options.at("inference"), options, registry)) {
-    process.likelihood = suiting<Likelihood>(data, options.at("likelihood"), registry);
-    for (const Config& kernel : kernels(process.likelihood->latent_count(data.targets))) {
-      process.kernels.push_back(suiting<Kernel>(data, kernel, registry));
-    }
-    process.mean = suiting<Mean>(data, options.at("mean"), registry);
-    if (const Config& tune = options.at("tune"); tune.at("type").text() == "evidence") {
-      const Config* const with = tune.find("with");
-      tuning = {.inference = with != nullptr ? make_inference(*with, options, registry) : inference,
-                .restarts = tune.at("restarts").integer(),
-                .tolerance = tune.at("tolerance").number(),
-                .max_evaluations = tune.at("max_evaluations").integer(),
-                .warm_start = tune.at("warm_start").flag()};
-    }
-  }
-
-  Config options;
-  std::shared_ptr<const Inference> inference;
-  Process process;
-  std::optional<TuningSettings> tuning;
-
- private:
-  template <class Part>
-  static std::shared_ptr<const Part> suiting(const Dataset& data, const Config& config,
-                                             const Registry& registry) {
-    auto part = registry.make<Part>(config);
-    if (const auto reason = part->objection(data)) {
-      throw InputError(config.location(),
-                       fmt::format("the {} '{}' does not suit the data: {}", Part::kKind,
-                                   config.at("type").text(), *reason));
-    }
-    return part;
-  }
-
-  [[nodiscard]] std::vector<Config> kernels(Index latents) const {
-    const Config* const listed = options.find("kernels");
-    if (listed == nullptr) {
-      return std::vector(options.at("per_class").flag() ? latents : 1, options.at("kernel"));
-    }
-    if (std::ssize(listed->items()) != latents) {
-      throw InputError(listed->location(),
-                       fmt::format("'kernels' lists {}, but the model has {} latent function(s)",
-                                   listed->items().size(), latents));
-    }
-    return listed->items();
-  }
-};
-
 class Gp final : public Estimator {
  public:
-  explicit Gp(const Options& options)
-      : options_(options.resolved()), registry_(options.registry()) {
-    // All that can be checked without the data is checked now.
-    std::ignore = options.component<Mean>("mean");
-    std::ignore = options.component<Kernel>("kernel");
-    for (const Config* method : {options_.find("inference"), options_.at("tune").find("with")}) {
-      if (method != nullptr) {
-        std::ignore = options.has("likelihood") ? make_inference(*method, options_, registry_)
-                                                : registry_.make<Inference>(*method);
-      }
-    }
-  }
+  explicit Gp(const Options& options) : blueprint_(options) {}
 
-  void check(const Dataset& data) const override {
-    [[maybe_unused]] const Space lists_fit_the_data(recipe(data).process, data);
-  }
+  void check(const Dataset& data) const override { std::ignore = space_on(data); }
 
   [[nodiscard]] Config completed(const Config& /*resolved*/, const Dataset& data) const override {
-    return recipe(data).options;
+    return Recipe(blueprint_, data).options;
+  }
+
+  [[nodiscard]] Config usual_grid(const Dataset& train) const override {
+    Recipe recipe(blueprint_, train);
+    recipe.adapt_kernels({.on_warning = [](const std::string&) {}});
+    const Space space(recipe.process, recipe.train);
+    return has_separate_priors(recipe.options)
+               ? Config::map({})
+               : grid_about(recipe.process.hyperparameters(), space.values(space.start()));
   }
 
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
-    const Recipe own = recipe(request.train);
-    Extent extent{static_cast<double>(request.train.size()),
-                  static_cast<double>(own.process.likelihood->latent_count(request.train.targets)),
-                  static_cast<double>(own.process.kernels.size()), request.wants_gradient};
-    double bytes = own.inference->memory(extent);
-    if (own.tuning) {
+    const Recipe recipe(blueprint_, request.train);
+    Extent extent{static_cast<double>(request.train.size()), static_cast<double>(recipe.latents),
+                  static_cast<double>(recipe.process.kernels.size()), request.wants_gradient};
+    double bytes = recipe.inference->memory(extent);
+    if (recipe.tuning) {
       extent.wants_gradient = true;
-      const Index searches = std::min(own.tuning->restarts + 1, thread_count());
+      const Index searches = std::min(recipe.tuning->restarts + 1, thread_count());
       bytes =
-          std::max(bytes, static_cast<double>(searches) * own.tuning->inference->memory(extent));
+          std::max(bytes, static_cast<double>(searches) * recipe.tuning->inference->memory(extent));
     }
-    return {bytes, smaller_alternative(own.options, registry_)};
+    return {bytes, smaller_alternative(recipe.options, blueprint_.registry)};
   }
 
   [[nodiscard]] std::optional<Config> source() const override {
-    const Config* const name = options_.at("tune").find("from");
+    const Config* const name = blueprint_.options.at("tune").find("from");
     return name != nullptr ? std::optional(*name) : std::nullopt;
   }
 
   void check_source(const Estimator& source, const Dataset& data) const override {
     const auto* const other = dynamic_cast<const Gp*>(&source);
     const auto kernel_form = [](const Gp& gp) {
-      return form_of(gp.options_, {"kernel", "kernels", "per_class", "standardize"});
+      return form_of(gp.blueprint_.options, {"kernel", "kernels", "per_class", "standardize"});
     };
     if (other == nullptr || kernel_form(*other) != kernel_form(*this)) {
       throw InputError(
           fmt::format("'{}' must be a gp with the same form of kernel and the same 'standardize'",
                       this->source()->text()));
     }
-    const Space theirs(other->recipe(data).process, data);
-    std::ignore =
-        Space(recipe(data).process, data).inherit(theirs.named(theirs.values(theirs.start())));
+    const Space theirs = other->space_on(data);
+    std::ignore = space_on(data).inherit(theirs.named(theirs.values(theirs.start())));
   }
 
   [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
                                            const Context& context) const override {
-    const auto [options, inference, process, tuning] = recipe(request.train);
     if (source() && request.source == nullptr) {
       throw InputError(source()->location(),
                        "only a study has another method to take hyperparameters from");
     }
-    Dataset train = request.train;
-    std::optional<Standardizer> standardizer;
-    if (options.at("standardize").flag()) {
-      standardizer.emplace(train.inputs);
-      train.inputs = (*standardizer)(train.inputs);
+    Recipe recipe(blueprint_, request.train, context);
+    recipe.adapt_kernels(context);
+    const Space space(recipe.process, recipe.train);
+    std::optional<Tuned> tuned;
+    if (recipe.tuning && space.dimension() > 0) {
+      tuned = tune(recipe.process, recipe.train, space, *recipe.tuning, context);
     }
-
-    const Space space(process, train);
-    const bool tunes = tuning && space.dimension() > 0;
-    const Tuned tuned =
-        tunes ? tune(process, train, space, *tuning, context) : Tuned{space.start()};
 
     // From a cold start, so that the reported hyperparameters alone reproduce the result.
-    const Values values = request.source != nullptr ? space.inherit(request.source->hyperparameters)
-                                                    : space.values(tuned.point);
-    Evaluation result = process.evaluate(
-        *inference, train, values, {request.wants_gradient, request.wants_predictions}, context);
+    const Values values = request.source != nullptr
+                              ? space.inherit(request.source->hyperparameters)
+                              : space.values(tuned ? tuned->point : space.start());
+    Evaluation result =
+        recipe.process.evaluate(*recipe.inference, recipe.train, values,
+                                {request.wants_gradient, request.wants_predictions}, context);
     Summary& summary = result.summary;
-    summary.form =
-        form_of(options, {"mean", "kernel", "kernels", "per_class", "likelihood", "standardize"});
+    summary.form = form_of(recipe.options,
+                           {"mean", "kernel", "kernels", "per_class", "likelihood", "standardize"});
     summary.hyperparameters = space.named(values);
+    for (const NamedValue& theirs :
+         request.source != nullptr ? request.source->hyperparameters : std::vector<NamedValue>()) {
+      if (std::ranges::count(summary.hyperparameters, theirs.path, &NamedValue::path) == 0) {
+        context.warn(
+            fmt::format("the hyperparameters were tuned together with {}, which this model lacks",
+                        theirs.path));
+      }
+    }
     summary.gradient = space.named(result.gradient.value_or(Values()));
-    if (result.rough_gradient) {
-      context.warn("this method's gradient is only approximate");
+    summary.tables = space.relevances(values, recipe.train.inputs);
+    if (summary.log_evidence) {  // as a density over the targets in their own units
+      summary.log_evidence->value -= static_cast<double>(recipe.train.size()) *
+                                     recipe.preprocessor.target_units().array().log().sum();
     }
-    const std::vector<Prior> priors = process.priors(values);
-    if (tunes) {
-      summary.tuning = tuned.reason;
-      summary.diagnostics["tuning_evaluations"] = static_cast<double>(tuned.evaluations);
-      summary.status = tuned.converged ? summary.status : Status::not_converged;
+    if (tuned) {
+      summary.tuning = tuned->reason;
+      summary.diagnostics["tuning_evaluations"] = static_cast<double>(tuned->evaluations);
+      summary.status = tuned->converged ? summary.status : Status::not_converged;
     }
-    // One class of several may well have no variance of its own, so the widest prior is judged.
-    const Prior& widest = *std::ranges::max_element(priors, {}, [&](const Prior& prior) {
-      return prior.variance(train.inputs.slice(0, 1))[0];
-    });
-    if (tunes) {
-      warn_if_uninformative(widest, result.posterior.get(), train.inputs, context);
-    }
-    warn_of_rounding(widest, result.posterior.get(), train.inputs, context);
-    const Parameters likelihood_values = process.likelihood_values(values);
-    return make_model({std::move(standardizer), std::move(result.posterior), process.likelihood,
-                       Values(likelihood_values.begin(), likelihood_values.end()),
-                       options.at("prediction").text() == "averaged", std::move(summary)});
+    voice_doubts(recipe, values, result, tuned.has_value(), context);
+    return make_model({std::move(recipe.preprocessor), std::move(recipe.process), values,
+                       recipe.latents, std::move(result.posterior),
+                       recipe.options.at("prediction").text() == "averaged", std::move(summary)});
   }
 
  private:
-  [[nodiscard]] Recipe recipe(const Dataset& data) const { return {options_, data, registry_}; }
+  /// Throws InputError if anything, down to the length of a list, does not suit the data.
+  [[nodiscard]] Space space_on(const Dataset& data) const {
+    const Recipe recipe(blueprint_, data);
+    return {recipe.process, recipe.train};
+  }
 
-  Config options_;
-  const Registry& registry_;
+  static void voice_doubts(const Recipe& recipe, const Values& values, const Evaluation& result,
+                           bool tuned, const Context& context) {
+    if (result.rough_gradient) {
+      context.warn("this method's gradient is only approximate");
+    }
+    // One class of several may well have no variance of its own, so the widest prior is judged.
+    const std::vector<Prior> priors = recipe.process.priors(values);
+    const Prior& widest = *std::ranges::max_element(priors, {}, [&](const Prior& prior) {
+      return prior.variance(recipe.train.inputs.slice(0, 1))[0];
+    });
+    if (tuned) {
+      warn_if_uninformative(widest, result.posterior.get(), recipe.train, context);
+    }
+    if (recipe.train.targets.class_count() > 2 && result.posterior &&
+        result.posterior->components() == 1 &&
+        recipe.options.at("prediction").text() == "averaged") {
+      warn_if_swamped(*result.posterior, *recipe.process.likelihood,
+                      recipe.process.likelihood_values(values), recipe.train.inputs, context);
+    }
+    warn_of_rounding(widest, result.posterior.get(), recipe.train, context);
+  }
+
+  Blueprint blueprint_;
 };
 
 Option tune_option() {
@@ -257,15 +222,17 @@ GPCLAB_PLUGIN(registry) {
                         "Give each class its own hyperparameters of the kernel and mean.")
                .by_default("false"),
            Option::components<Kernel>("kernels", "One for each class, in place of 'kernel'."),
-           Option::component<Likelihood>("likelihood",
-                                         "p(y | f). By default probit for two classes and softmax "
-                                         "for more, or else one that the inference accepts."),
-           Option::component<Inference>(
-               "inference",
-               "How the posterior is computed. By default ep, or laplace for softmax."),
+           Option::component<Likelihood>(
+               "likelihood",
+               "p(y | f). By default probit for two classes, softmax for more and gaussian for "
+               "real targets, or else one that the inference accepts."),
+           Option::component<Inference>("inference",
+                                        "How the posterior is computed. By default ep, laplace for "
+                                        "softmax and exact for gaussian."),
            tune_option(),
-           Option::flag("standardize",
-                        "Scale each feature to mean 0 and variance 1 on the training rows.")
+           Option::flag(
+               "standardize",
+               "Scale each feature and real target to mean 0 and variance 1 on the training rows.")
                .by_default("true"),
            Option::choice(
                "prediction",

@@ -38,19 +38,20 @@ class GpModel final : public Model {
 
   [[nodiscard]] const Summary& summary() const override { return fitted_.summary; }
 
-  [[nodiscard]] Prediction predict(const Inputs& inputs, const Context& context) const override {
+  [[nodiscard]] Prediction predict(const Inputs& raw, const Context& context) const override {
+    const Inputs inputs = fitted_.preprocessor(raw, context);
     const Index batch =
         std::clamp<Index>(kComponentsInBatch / posterior().components(), 1, kLargestBatch);
     std::vector<Prediction> parts(block_count(inputs.size(), batch));
     std::vector<double> lowest(parts.size() + 1);
     parallel_blocks(inputs.size(), batch, [&](Index begin, Index count) {
       context.checkpoint();
-      LatentMarginals latent = posterior().marginals(prepared(inputs.slice(begin, count)));
+      LatentMarginals latent = posterior().marginals(inputs.slice(begin, count));
       lowest[begin / batch] = clip_variances(latent);
       parts[begin / batch] = through_likelihood(latent);
     });
     report_clipping(std::ranges::min(lowest), context);
-    return concatenate(parts);
+    return fitted_.preprocessor.restore(concatenate(parts));
   }
 
   [[nodiscard]] std::optional<Prediction> leave_one_out(const Context& context) const override {
@@ -59,15 +60,44 @@ class GpModel final : public Model {
       return std::nullopt;
     }
     report_clipping(clip_variances(*latent), context);
-    return through_likelihood(*latent);
+    return fitted_.preprocessor.restore(through_likelihood(*latent));
   }
 
-  [[nodiscard]] std::optional<Matrix> draw_latent(const Inputs& inputs, Index count,
-                                                  const Context& context) const override {
-    return posterior().draw(prepared(inputs), count, context.random.fork("draws"));
+  [[nodiscard]] JointLatents joint(const Inputs& raw, const JointRequest& request,
+                                   const Context& context) const override {
+    const Preprocessor& preprocessor = fitted_.preprocessor;
+    const Inputs inputs = preprocessor(raw, context);
+    JointLatents found;
+    if (request.draws > 0) {
+      found.draws = preprocessor.restore_latent(
+          posterior().draw(inputs, request.draws, context.random.fork("draws")).value_or(Matrix()));
+    }
+    if (request.prior_draws > 0) {
+      found.prior_draws = preprocessor.restore_latent(
+          draw_prior(inputs, request.prior_draws, context.random.fork("prior")));
+    }
+    if (request.covariance) {
+      found.covariance = posterior().joint_covariance(inputs).value_or(Matrix());
+    }
+    if (found.covariance.size() > 0 && preprocessor.target_units().size() > 0) {
+      const Matrix units = preprocessor.target_units().replicate(inputs.size(), 1);
+      found.covariance.array() *= (units.reshaped() * units.reshaped().transpose()).array();
+    }
+    return found;
   }
 
  private:
+  [[nodiscard]] Matrix draw_prior(const Inputs& inputs, Index count,
+                                  const RandomStream& random) const {
+    const std::vector<Prior> priors = fitted_.process.priors(fitted_.values);
+    Matrix draws(inputs.size() * count, fitted_.latents);
+    for (Index c = 0; c < draws.cols(); ++c) {
+      const Prior& prior = priors[priors.size() == 1 ? 0 : c];
+      draws.col(c) = draw_gaussian(prior.mean(inputs), prior.gram(inputs), count, random.fork(c));
+    }
+    return draws;
+  }
+
   [[nodiscard]] const Posterior& posterior() const {
     if (!fitted_.posterior) {
       throw std::logic_error("this model was fitted without asking for predictions");
@@ -75,16 +105,13 @@ class GpModel final : public Model {
     return *fitted_.posterior;
   }
 
-  [[nodiscard]] Inputs prepared(const Inputs& inputs) const {
-    return fitted_.standardizer ? (*fitted_.standardizer)(inputs) : inputs;
-  }
-
   [[nodiscard]] Prediction through_likelihood(const LatentMarginals& latent) const {
+    const Parameters values = fitted_.process.likelihood_values(fitted_.values);
     if (fitted_.averaged) {
-      return fitted_.likelihood->predict(fitted_.likelihood_values, latent);
+      return fitted_.process.likelihood->predict(values, latent);
     }
     const LatentMarginals point{.means = latent.mean(), .covariance = 0 * latent.covariance};
-    Prediction prediction = fitted_.likelihood->predict(fitted_.likelihood_values, point);
+    Prediction prediction = fitted_.process.likelihood->predict(values, point);
     prediction.latent_variance = latent.variance();
     return prediction;
   }

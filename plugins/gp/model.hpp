@@ -1,16 +1,18 @@
 #pragma once
 
 #include "gpclab/model/estimator.hpp"
+#include "gpclab/model/preprocessor.hpp"
 #include "process.hpp"
 
 namespace gpclab::gp {
 
 /// A posterior, and the way from raw inputs through it to predictions.
 struct Fitted {
-  std::optional<Standardizer> standardizer;
+  Preprocessor preprocessor;
+  Process process;
+  Values values;
+  Index latents;
   std::shared_ptr<const Posterior> posterior;
-  std::shared_ptr<const Likelihood> likelihood;
-  Values likelihood_values;
   /// Whether to average the likelihood over the latent values, or take it at their mean.
   bool averaged;
   Summary summary;

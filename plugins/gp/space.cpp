@@ -5,48 +5,22 @@
 #include <algorithm>
 
 namespace gpclab::gp {
-namespace {
-
-Vector starting_value(const Hyperparameter& given, const TypicalValue& typical) {
-  if (given.value.size() == 0) {
-    return given.bounds
-               ? typical.value.cwiseMax(given.bounds->first).cwiseMin(given.bounds->second).eval()
-               : typical.value;
-  }
-  if (!given.is_list) {
-    return Vector::Constant(typical.value.size(), given.value[0]);
-  }
-  if (!typical.is_list) {
-    throw InputError(given.where, fmt::format("{} is one number, not a list (to try several "
-                                              "values, write {{sweep: [...]}})",
-                                              given.path));
-  }
-  if (given.value.size() != typical.value.size()) {
-    throw InputError(given.where,
-                     fmt::format("{} lists {} values, but the data need {}", given.path,
-                                 given.value.size(), typical.value.size()));
-  }
-  return given.value;
-}
-
-}  // namespace
 
 Space::Space(const Process& process, const Dataset& train)
-    : hyperparameters_(process.hyperparameters()) {
-  const std::vector<TypicalValue> typical = process.typical_values(train);
+    : hyperparameters_(process.hyperparameters()), typical_(process.typical_values(train)) {
   for (std::size_t k = 0; k < hyperparameters_.size(); ++k) {
     Hyperparameter& own = hyperparameters_[k];
-    own.value = starting_value(own, typical.at(k));
-    own.is_list = typical[k].is_list;
+    own.value = starting_value(own, typical_.at(k));
+    own.is_list = typical_[k].is_list;
     const auto coordinate = [&](double value) { return to_coordinate(own.domain, value); };
     for (Index i = 0; i < own.value.size() && !own.fixed; ++i) {
       const double start = coordinate(own.value[i]);
-      const double usual = coordinate(typical[k].value[i]);
+      const double usual = coordinate(typical_[k].value[i]);
       axes_.push_back(
           {k, i, start,
-           own.bounds ? coordinate(own.bounds->first) : std::min(start, usual) - typical[k].reach,
+           own.bounds ? coordinate(own.bounds->first) : std::min(start, usual) - typical_[k].reach,
            own.bounds ? coordinate(own.bounds->second)
-                      : std::max(start, usual) + typical[k].reach});
+                      : std::max(start, usual) + typical_[k].reach});
     }
   }
 }
@@ -119,6 +93,28 @@ std::vector<NamedValue> Space::named(const Values& values) const {
     all.push_back({hyperparameters_[k].path, values[k], hyperparameters_[k].is_list});
   }
   return all;
+}
+
+std::vector<Table> Space::relevances(const Values& values, const Inputs& train) const {
+  const Vector sd = column_moments(train.features()).sd;
+  const std::vector<std::string>& names = train.feature_names();
+  std::vector<Table> tables;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    Table table{"relevance by " + hyperparameters_[k].path};
+    for (Index i = 0; const std::string& feature : typical_[k].features) {
+      if (const Index column = std::ranges::find(names, feature) - names.begin();
+          column < sd.size()) {
+        table.entries.emplace_back(feature, sd[column] / values[k][i]);
+      }
+      ++i;
+    }
+    std::ranges::stable_sort(table.entries, std::greater(),
+                             &std::pair<std::string, double>::second);
+    if (!table.entries.empty()) {
+      tables.push_back(std::move(table));
+    }
+  }
+  return tables;
 }
 
 std::vector<std::string> Space::at_bounds(const Vector& point) const {

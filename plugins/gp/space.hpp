@@ -28,6 +28,9 @@ class Space {
   [[nodiscard]] double log_prior(const Vector& point, Vector* gradient) const;
 
   [[nodiscard]] std::vector<NamedValue> named(const Values& values) const;
+  /// For each list of length scales, every feature's standard deviation over its own, largest
+  /// first.
+  [[nodiscard]] std::vector<Table> relevances(const Values& values, const Inputs& train) const;
   /// Such as "kernel.variance (upper, 1e+05)", for each coordinate at a bound.
   [[nodiscard]] std::vector<std::string> at_bounds(const Vector& point) const;
 
@@ -41,6 +44,7 @@ class Space {
   [[nodiscard]] Vector gather(double Axis::*field) const;
 
   std::vector<Hyperparameter> hyperparameters_;  // each with its full starting value
+  std::vector<TypicalValue> typical_;
   std::vector<Axis> axes_;
 };
 

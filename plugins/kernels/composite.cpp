@@ -1,4 +1,6 @@
 // Sums and products of kernels. Their hyperparameters are those of their terms, end to end.
+#include <algorithm>
+
 #include "kernels.hpp"
 
 namespace gpclab::kernels {
@@ -13,7 +15,8 @@ class Composite : public Kernel {
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const final {
     std::vector<TypicalValue> all;
     for (const auto& term : terms_) {
-      const auto own = term->typical_values(train);
+      const auto own =
+          term->typical_values(all.empty() || each_has_the_scale() ? train : Dataset{train.inputs});
       all.insert(all.end(), own.begin(), own.end());
     }
     return all;
@@ -28,7 +31,32 @@ class Composite : public Kernel {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::vector<std::string> text_columns(const Inputs& inputs) const final {
+    std::vector<std::string> all;
+    for (const auto& term : terms_) {
+      std::ranges::move(term->text_columns(inputs), std::back_inserter(all));
+    }
+    return all;
+  }
+
+  [[nodiscard]] bool semidefinite() const final {
+    return std::ranges::all_of(terms_, &Kernel::semidefinite);
+  }
+
+  [[nodiscard]] std::shared_ptr<const Kernel> adapted(const Inputs& train,
+                                                      const Context& context) const final {
+    const std::shared_ptr<Composite> copy = clone();
+    for (auto& term : copy->terms_) {
+      term = adapt(term, train, context);
+    }
+    return copy;
+  }
+
  protected:
+  [[nodiscard]] virtual std::shared_ptr<Composite> clone() const = 0;
+  /// Whether every term should start with the targets' variance, or only the first.
+  [[nodiscard]] virtual bool each_has_the_scale() const = 0;
+
   [[nodiscard]] std::size_t size() const { return terms_.size(); }
 
   [[nodiscard]] Matrix evaluate_term(std::size_t k, const KernelBlock& block) const {
@@ -83,6 +111,12 @@ class Sum final : public Composite {
       backpropagate_term(k, block, adjoint, gradients);
     }
   }
+
+ private:
+  [[nodiscard]] std::shared_ptr<Composite> clone() const override {
+    return std::make_shared<Sum>(*this);
+  }
+  [[nodiscard]] bool each_has_the_scale() const override { return true; }
 };
 
 class Product final : public Composite {
@@ -114,6 +148,12 @@ class Product final : public Composite {
       backpropagate_term(k, block, own, gradients);
     }
   }
+
+ private:
+  [[nodiscard]] std::shared_ptr<Composite> clone() const override {
+    return std::make_shared<Product>(*this);
+  }
+  [[nodiscard]] bool each_has_the_scale() const override { return false; }
 };
 
 }  // namespace

@@ -1,6 +1,9 @@
 // Kernels built on the inner product of the features.
+#include <fmt/format.h>
+
 #include <cmath>
 
+#include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/linalg.hpp"
 #include "kernels.hpp"
 
@@ -16,17 +19,6 @@ double typical_square(const Inputs& inputs) {
   const double mean = inputs.features().squaredNorm() / static_cast<double>(inputs.size());
   return mean > 0 ? mean : 1;
 }
-
-/// A kernel whose only hyperparameter is a factor, and so its own derivative in the log of it.
-class Proportional : public Kernel {
- public:
-  explicit Proportional(const Options& options) : Kernel(options.hyperparameters()) {}
-
-  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
-                     Gradients gradients) const final {
-    gradients[0][0] += evaluate(block).cwiseProduct(adjoint).sum();
-  }
-};
 
 class Constant final : public Proportional {
  public:
@@ -50,7 +42,127 @@ class Linear final : public Proportional {
   }
 
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
-    return {TypicalValue::scalar(1 / typical_square(train.inputs))};
+    return {signal_variance(train, typical_square(train.inputs))};
+  }
+};
+
+class Polynomial final : public Kernel {
+ public:
+  explicit Polynomial(const Options& options)
+      : Kernel(options.hyperparameters()), degree_(options["degree"].number()) {}
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    return block.parameters[0][0] *
+           power(inner_products(block).array() + block.parameters[1][0], degree_);
+  }
+
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const override {
+    const double offset = block.parameters[1][0];
+    const Grid base = inner_products(block).array() + offset;
+    const Grid weighted = block.parameters[0][0] * power(base, degree_ - 1) * adjoint.array();
+    gradients[0][0] += (weighted * base).sum();
+    gradients[1][0] += degree_ * offset * weighted.sum();
+  }
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
+    const double square = typical_square(train.inputs);
+    return {signal_variance(train, std::pow(2 * square, degree_)), TypicalValue::scalar(square)};
+  }
+
+ private:
+  static Grid power(const Grid& base, double exponent) {
+    Grid result = Grid::Ones(base.rows(), base.cols());
+    for (int k = 0; k < exponent; ++k) {
+      result *= base;
+    }
+    return result;
+  }
+
+  double degree_;
+};
+
+/// Σ_de √(v_d v_e) x_d A_de z_e.
+class Bilinear final : public Kernel {
+ public:
+  explicit Bilinear(const Options& options)
+      : Kernel(options.hyperparameters()),
+        ard_(options["ard"].flag() || hyperparameters()[0].is_list) {
+    if (options.has("matrix")) {
+      matrix_ = read_rows(options["matrix"]);
+      const Matrix root = matrix_.rows() == matrix_.cols() ? semidefinite_root(matrix_) : Matrix();
+      if (root.size() == 0 || !matrix_.isApprox(root * root.transpose(), 1e-10)) {
+        options["matrix"].reject("a symmetric, positive semidefinite matrix");
+      }
+    }
+  }
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    return product(through_matrix(scaled(block, block.rows)), Use::plain,
+                   scaled(block, block.columns), Use::transposed);
+  }
+
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const override {
+    const Matrix x = scaled(block, block.rows);
+    const Matrix z = scaled(block, block.columns);
+    const Matrix pulled = product(adjoint, Use::plain, z, Use::plain);
+    const Vector each =
+        (x.cwiseProduct(through_matrix(pulled)) + through_matrix(x).cwiseProduct(pulled))
+            .colwise()
+            .sum() /
+        2;
+    gradients[0] += ard_ ? each : Vector::Constant(1, each.sum());
+  }
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
+    const Matrix x = train.inputs.features();
+    const double v =
+        signal_variance(train, x.cwiseProduct(through_matrix(x)).rowwise().sum().mean()).value[0];
+    return {{Vector::Constant(ard_ ? x.cols() : 1, v), ard_}};
+  }
+
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {
+    if (matrix_.size() > 0 && matrix_.rows() != train.inputs.dimension()) {
+      return fmt::format("its matrix has {} rows, for {} features", matrix_.rows(),
+                         train.inputs.dimension());
+    }
+    return Kernel::objection(train);
+  }
+
+ private:
+  [[nodiscard]] Matrix scaled(const KernelBlock& block, const Inputs& inputs) const {
+    return inputs.features() *
+           Vector(block.parameters[0].cwiseSqrt().replicate(ard_ ? 1 : inputs.dimension(), 1))
+               .asDiagonal();
+  }
+  [[nodiscard]] Matrix through_matrix(const Matrix& x) const {
+    return matrix_.size() > 0 ? Matrix(x * matrix_) : x;
+  }
+
+  bool ard_;
+  Matrix matrix_;
+};
+
+class Sigmoidal final : public Kernel {
+ public:
+  explicit Sigmoidal(const Options& options) : Kernel(options.hyperparameters()) {}
+
+  [[nodiscard]] bool semidefinite() const override { return false; }
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    return (block.parameters[0][0] * inner_products(block).array() + block.parameters[1][0]).tanh();
+  }
+
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const override {
+    const Grid weighted = (1 - evaluate(block).array().square()) * adjoint.array();
+    gradients[0][0] += block.parameters[0][0] * (weighted * inner_products(block).array()).sum();
+    gradients[1][0] += weighted.sum();
+  }
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
+    return {TypicalValue::scalar(1 / typical_square(train.inputs)), TypicalValue::scalar(0)};
   }
 };
 
@@ -80,7 +192,7 @@ class NeuralNetwork final : public Kernel {
   }
 
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
-    return {TypicalValue::scalar(1), TypicalValue::scalar(std::sqrt(typical_square(train.inputs)))};
+    return {signal_variance(train), TypicalValue::scalar(std::sqrt(typical_square(train.inputs)))};
   }
 
  private:
@@ -114,6 +226,24 @@ void add_dot_product(Registry& registry) {
   registry.add<Linear>({.name = "linear",
                         .description = "v x.z: linear functions through the origin.",
                         .options = {variance}});
+  registry.add<Polynomial>(
+      {"polynomial",
+       "v (x.z + c)^degree.",
+       "Bishop (2006), section 6.2",
+       {variance, Option::hyperparameter("offset", "c."),
+        Option::integer("degree", "The highest power.").at_least(1).at_most(100).by_default("2")}});
+  registry.add<Bilinear>(
+      {"bilinear",
+       "v x' A z. With a list of variances, each feature is scaled by the root of its own.",
+       "Bishop (2006), equation 6.20",
+       {variance, Option::any("matrix", "The rows of A; by default the identity."),
+        Option::flag("ard", "Tune one variance for each feature.").by_default("false")}});
+  registry.add<Sigmoidal>(
+      {"sigmoidal",
+       "tanh(a x.z + b). It is not positive semidefinite, so it is no covariance; an svm takes it.",
+       "Bishop (2006), equation 6.37",
+       {Option::hyperparameter("gain", "a."),
+        Option::hyperparameter("offset", "b.", Domain::real)}});
   registry.add<NeuralNetwork>(
       {.name = "neural_network",
        .description = "v asin((1 + x.z) / sqrt((l^2 + 1 + x.x) (l^2 + 1 + z.z))): an infinitely "

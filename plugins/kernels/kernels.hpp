@@ -1,11 +1,38 @@
 #pragma once
 
 #include "gpclab/model/kernel.hpp"
+#include "gpclab/numerics/special.hpp"
 
 namespace gpclab::kernels {
 
-void add_stationary(Registry& registry);
-void add_dot_product(Registry& registry);
+using Grid = Eigen::ArrayXXd;
+
+inline Grid fast_exp(Grid x) {
+  vectorized::exp(entries(x));
+  return x;
+}
+
+/// A kernel whose only hyperparameter is a factor, and so its own derivative in the log of it.
+class Proportional : public Kernel {
+ public:
+  explicit Proportional(const Options& options) : Kernel(options.hyperparameters()) {}
+
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const final {
+    gradients[0][0] += evaluate(block).cwiseProduct(adjoint).sum();
+  }
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
+    return {signal_variance(train)};
+  }
+};
+
+void add_by_row(Registry& registry);
 void add_composite(Registry& registry);
+void add_dot_product(Registry& registry);
+void add_mapped(Registry& registry);
+void add_periodic(Registry& registry);
+void add_stationary(Registry& registry);
+void add_transformed(Registry& registry);
 
 }  // namespace gpclab::kernels

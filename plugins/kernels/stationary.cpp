@@ -6,13 +6,7 @@
 namespace gpclab::kernels {
 namespace {
 
-using Grid = Eigen::ArrayXXd;
 using GridView = Eigen::Ref<const Grid>;
-
-Grid fast_exp(Grid x) {
-  vectorized::exp(entries(x));
-  return x;
-}
 
 Grid fast_log1p(Grid x) {
   vectorized::log1p(entries(x));
@@ -48,7 +42,11 @@ class Stationary : public Kernel {
         ard_ ? Vector(sd * std::sqrt(sd.size())) : Vector::Constant(1, sd.blueNorm());
     std::vector typical(hyperparameters().size(), TypicalValue::scalar(1));
     typical[kLengthscale] = {
-        .value = (scale.array() > 0).select(scale, 1), .is_list = ard_, .reach = 8};
+        .value = (scale.array() > 0).select(scale, 1),
+        .is_list = ard_,
+        .reach = 8,
+        .features = ard_ ? train.inputs.feature_names() : std::vector<std::string>()};
+    typical[kVariance] = signal_variance(train);
     return typical;
   }
 

@@ -5,6 +5,7 @@
 namespace gpclab::likelihoods {
 
 void add_binary(Registry& registry);
+void add_gaussian(Registry& registry);
 void add_interval(Registry& registry);
 void add_multinomial_probit(Registry& registry);
 void add_softmax(Registry& registry);

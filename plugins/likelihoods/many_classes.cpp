@@ -1,9 +1,5 @@
 #include "many_classes.hpp"
 
-#include <fmt/format.h>
-
-#include <limits>
-
 #include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
 
@@ -50,23 +46,11 @@ Matrix summing_to_one(Matrix logs) {
 
 }  // namespace
 
-Vector row_log_sum_exp(Matrix x) {
-  Vector peaks = Vector::Constant(x.rows(), std::numeric_limits<double>::lowest());
-  for (const auto& column : x.colwise()) {
-    peaks = peaks.cwiseMax(column);
-  }
-  x.colwise() -= peaks;
-  vectorized::exp(entries(x));
-  Vector sums = x * Vector::Ones(x.cols());
-  vectorized::log(entries(sums));
-  return peaks + sums;
-}
-
 std::optional<std::string> ManyClasses::objection(const Dataset& train) const {
   if (train.targets.class_count() >= 2) {
     return std::nullopt;
   }
-  return fmt::format("it needs class labels, but '{}' holds real values", train.target_name);
+  return "it needs class labels, but " + train.target_text();
 }
 
 // Of three classes, c must beat the larger of the others, b + larger(a - b). Given the gap a - b,

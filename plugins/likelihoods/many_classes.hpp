@@ -42,7 +42,4 @@ class ManyClasses : public Likelihood {
                                   const GaussianLatents& f) const;
 };
 
-/// log Σ_c exp(x_ic) for each row.
-Vector row_log_sum_exp(Matrix x);
-
 }  // namespace gpclab::likelihoods

@@ -11,6 +11,13 @@ class Zero final : public Mean {
   }
 };
 
+/// Of real targets, their mean; for classes, 0. Either way the latent scale can be large.
+TypicalValue typical_level(const Targets& targets) {
+  const bool real = targets.classes.empty() && targets.size() > 0;
+  return {.value = Vector::Constant(1, real ? targets.values.mean() : 0),
+          .reach = 1000 * std::sqrt(typical_variance(targets))};
+}
+
 class Constant final : public Mean {
  public:
   explicit Constant(const Options& options) : Mean(options.hyperparameters()) {}
@@ -24,9 +31,28 @@ class Constant final : public Mean {
     gradients[0][0] += adjoint.sum();
   }
 
-  /// The mean is on the latent scale, which grows with the kernel's standard deviation.
-  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& /*train*/) const override {
-    return {{.value = Vector::Zero(1), .reach = 1000}};
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
+    return {typical_level(train.targets)};
+  }
+};
+
+class Linear final : public Mean {
+ public:
+  explicit Linear(const Options& options) : Mean(options.hyperparameters()) {}
+
+  [[nodiscard]] Vector evaluate(Parameters parameters, const Inputs& inputs) const override {
+    return (inputs.features() * parameters[1]).array() + parameters[0][0];
+  }
+
+  void backpropagate(Parameters /*parameters*/, const Inputs& inputs, const VectorView& adjoint,
+                     Gradients gradients) const override {
+    gradients[0][0] += adjoint.sum();
+    gradients[1] += inputs.features().transpose() * adjoint;
+  }
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
+    const TypicalValue level = typical_level(train.targets);
+    return {level, {Vector::Zero(train.inputs.dimension()), true, level.reach}};
   }
 };
 
@@ -34,6 +60,11 @@ class Constant final : public Mean {
 
 GPCLAB_PLUGIN(registry) {
   registry.add<Zero>({.name = "zero", .description = "m(x) = 0."});
+  registry.add<Linear>(
+      {.name = "linear",
+       .description = "m(x) = c + w.x.",
+       .options = {Option::hyperparameter("value", "c.", Domain::real),
+                   Option::hyperparameter("weights", "w, a list.", Domain::real)}});
   registry.add<Constant>({.name = "constant",
                           .description = "m(x) = c.",
                           .options = {Option::hyperparameter("value", "c.", Domain::real)}});

@@ -1,4 +1,5 @@
-#include "gpclab/model/metric.hpp"
+#include "metrics.hpp"
+
 #include "gpclab/registry/plugin.hpp"
 #include "scores.hpp"
 
@@ -18,7 +19,19 @@ bool has_probabilities(const Prediction& prediction) {
   return prediction.log_probabilities.size() > 0;
 }
 
-enum class Better { lower, higher };
+/// Of the rows that were not rejected.
+template <bool LeftOut>
+class ErrorRate final : public Metric {
+ public:
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    const Prediction& prediction =
+        LeftOut ? trial.leave_one_out.value_or(Prediction()) : trial.prediction;
+    return prediction.classifies() ? error_rate(LeftOut ? trial.train : trial.test, prediction)
+                                   : std::nullopt;
+  }
+  [[nodiscard]] bool higher_is_better() const override { return false; }
+  [[nodiscard]] bool needs_leave_one_out() const override { return LeftOut; }
+};
 
 template <auto Score, Better Direction>
 class OnTestSet final : public Metric {
@@ -98,6 +111,8 @@ class ProbabilityError final : public Metric {
 }  // namespace
 
 GPCLAB_PLUGIN(registry) {
+  add_decisions(registry);
+  add_regression(registry);
   const std::string paper = "Atiya, Fayed and Abdel-Gawad (2013)";
   registry.add<EvidencePercentError>({"true_evidence_percent_error",
                                       "The log evidence's absolute error, in percent of the exact "
@@ -112,8 +127,8 @@ GPCLAB_PLUGIN(registry) {
        "The mean absolute distance from the probabilities that generated the data.", paper});
   registry.add<LogEvidence>(
       {"log_evidence", "log p(y | X) of the training rows, or the method's stand-in for it."});
-  registry.add<OnTestSet<error_rate, Better::lower>>(
-      {"error_rate", "The share of test rows whose most probable class is wrong."});
+  registry.add<ErrorRate<false>>(
+      {"error_rate", "The share of wrong labels, among the test rows that were not rejected."});
   registry.add<OnTestSet<log_loss, Better::lower>>(
       {"log_loss", "Minus the mean natural logarithm of the true label's probability."});
   registry.add<InformationBits>(
@@ -135,7 +150,7 @@ GPCLAB_PLUGIN(registry) {
                        .at_least(1)
                        .at_most(1e6)
                        .by_default("10")}});
-  registry.add<LeaveOneOut<error_rate>>(
+  registry.add<ErrorRate<true>>(
       {"loo_error_rate",
        "The error rate of the method's leave-one-out estimates on the training rows."});
   registry.add<LeaveOneOut<log_loss>>(

@@ -41,9 +41,16 @@ double class_auc(const Targets& truth, const Prediction& prediction, Index c) {
 
 }  // namespace
 
-double error_rate(const Targets& truth, const Prediction& prediction) {
-  return mean_over(truth,
-                   [&](Index i) { return prediction.label(i) == truth.label(i) ? 0.0 : 1.0; });
+std::optional<double> error_rate(const Targets& truth, const Prediction& prediction) {
+  double decided = 0;
+  double wrong = 0;
+  for (Index i = 0; i < truth.size(); ++i) {
+    if (prediction.label(i) != kRejected) {
+      ++decided;
+      wrong += prediction.label(i) == truth.label(i) ? 0 : 1;
+    }
+  }
+  return decided > 0 ? std::optional(wrong / decided) : std::nullopt;
 }
 
 double log_loss(const Targets& truth, const Prediction& prediction) {
@@ -85,8 +92,8 @@ std::optional<double> auc(const Targets& truth, const Prediction& prediction) {
 double calibration_error(const Targets& truth, const Prediction& prediction, Index bins) {
   Vector gaps = Vector::Zero(bins);
   for (Index i = 0; i < truth.size(); ++i) {
-    const Index label = prediction.label(i);
-    const double confidence = std::exp(prediction.log_probabilities(i, label));
+    Index label = 0;
+    const double confidence = std::exp(prediction.log_probabilities.row(i).maxCoeff(&label));
     const Index bin =
         std::min(static_cast<Index>(confidence * static_cast<double>(bins)), bins - 1);
     gaps[bin] += confidence - (label == truth.label(i) ? 1 : 0);

@@ -8,7 +8,7 @@
 
 namespace gpclab::metrics {
 
-double error_rate(const Targets& truth, const Prediction& prediction);
+std::optional<double> error_rate(const Targets& truth, const Prediction& prediction);
 
 /// Minus the mean natural logarithm of the true label's probability.
 double log_loss(const Targets& truth, const Prediction& prediction);

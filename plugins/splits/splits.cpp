@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "gpclab/model/split.hpp"
 #include "gpclab/registry/plugin.hpp"
@@ -99,45 +100,68 @@ class KFold final : public Dealt {
   Index folds_;
 };
 
+/// Throws InputError if either part would be empty.
+Index test_rows(double fraction, Index rows) {
+  const Index tested = std::lround(fraction * static_cast<double>(rows));
+  if (tested == 0 || tested == rows) {
+    throw InputError(fmt::format("a test_fraction of {} leaves none of the {} rows for {}",
+                                 fraction, rows, tested == 0 ? "testing" : "training"));
+  }
+  return tested;
+}
+
 class Holdout final : public Dealt {
  public:
   explicit Holdout(const Options& options)
       : Dealt(options), fraction_(options["test_fraction"].number()) {}
 
  private:
-  [[nodiscard]] Index test_rows(Index rows) const {
-    return std::lround(fraction_ * static_cast<double>(rows));
-  }
-
   [[nodiscard]] Index check(const Targets& targets) const override {
-    const Index tested = test_rows(targets.size());
-    if (tested == 0 || tested == targets.size()) {
-      throw InputError(fmt::format("a test_fraction of {} leaves none of the {} rows for {}",
-                                   fraction_, targets.size(),
-                                   tested == 0 ? "testing" : "training"));
-    }
+    test_rows(fraction_, targets.size());
     return 1;
   }
 
   [[nodiscard]] bool is_tested(Index position, Index rows, Index /*hand*/) const override {
-    const auto tested_before = [&](Index end) { return (end * test_rows(rows) + rows / 2) / rows; };
+    const auto tested_before = [&](Index end) {
+      return (end * test_rows(fraction_, rows) + rows / 2) / rows;
+    };
     return tested_before(position + 1) > tested_before(position);
   }
 
   double fraction_;
 };
 
+class Tail final : public Split {
+ public:
+  explicit Tail(const Options& options) : fraction_(options["test_fraction"].number()) {}
+
+  [[nodiscard]] std::vector<Fold> folds(const Targets& targets,
+                                        const Context& /*context*/) const override {
+    const Index tested = test_rows(fraction_, targets.size());
+    Fold fold{std::vector<Index>(targets.size() - tested), std::vector<Index>(tested)};
+    std::iota(fold.train.begin(), fold.train.end(), 0);
+    std::iota(fold.test.begin(), fold.test.end(), targets.size() - tested);
+    return {fold};
+  }
+
+ private:
+  double fraction_;
+};
+
 }  // namespace
 
 GPCLAB_PLUGIN(registry) {
+  const Option fraction =
+      Option::number("test_fraction", "The size of that part.").above(0).below(1).by_default("0.3");
+  registry.add<Tail>(
+      {.name = "tail",
+       .description = "The last part of the rows is kept for testing, as for a forecast.",
+       .options = {fraction}});
   registry.add<KFold>(
       Dealt::schema("k_fold", "Cross-validation: each row is tested once in each repeat.",
                     Option::integer("folds", "The number of parts.").at_least(2).by_default("10")));
-  registry.add<Holdout>(Dealt::schema("holdout", "A random part of the rows is kept for testing.",
-                                      Option::number("test_fraction", "The size of that part.")
-                                          .above(0)
-                                          .below(1)
-                                          .by_default("0.3")));
+  registry.add<Holdout>(
+      Dealt::schema("holdout", "A random part of the rows is kept for testing.", fraction));
 }
 
 }  // namespace gpclab::splits

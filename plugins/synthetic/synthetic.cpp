@@ -1,6 +1,7 @@
-// The problems of Atiya, Fayed and Abdel-Gawad (2013), which know their own answers.
+// Synthetic problems. Those of Atiya, Fayed and Abdel-Gawad (2013) know their own answers.
 #include <fmt/format.h>
 
+#include <numbers>
 #include <numeric>
 
 #include "gpclab/numerics/linalg.hpp"
@@ -36,7 +37,7 @@ class Repeated : public Generator {
     return samples;
   }
 
-  static Schema schema(std::string name, const std::string& description,
+  static Schema schema(std::string name, std::string description, std::string citation,
                        std::vector<Option> options) {
     const auto count = [](const char* key, const char* meaning) {
       return Option::integer(key, meaning).at_least(1).at_most(1e6);
@@ -46,12 +47,7 @@ class Repeated : public Generator {
         {count("train", "It is the number of training rows.").required(),
          count("test", "The number of test rows.").by_default("100"),
          count("repeats", "Independent problems, each a split of the study.").by_default("1")});
-    return {std::move(name),
-            description +
-                " With one feature and two classes it knows the exact evidence and predictions of "
-                "probit "
-                "with a linear kernel of variance 1, a zero mean and standardize: false.",
-            "Atiya, Fayed and Abdel-Gawad (2013), equations 63 and 66", std::move(options)};
+    return {std::move(name), std::move(description), std::move(citation), std::move(options)};
   }
 
  private:
@@ -75,7 +71,7 @@ class OneFactor final : public Repeated {
       const double d = 2 * random.uniform() - 1;
       value = d / std::sqrt(1 - d * d);
     }
-    return {Inputs(x), {Matrix::Ones(rows, 1), {"outside", "inside"}}, "orthant"};
+    return {Inputs(x), {Matrix::Ones(rows, 1), {"outside", "inside"}}, {"orthant"}};
   }
 };
 
@@ -142,7 +138,7 @@ class GaussianClasses final : public Repeated {
       x.row(row) = means_[c] + roots_[c] * random.normals(x.cols(), 1);
       labels(row) = static_cast<double>(c);
     }
-    return {Inputs(x), {labels, names_}, "class"};
+    return {Inputs(x), {labels, names_}, {"class"}};
   }
 
   [[nodiscard]] Matrix bayes_probabilities(const Inputs& inputs) const override {
@@ -165,14 +161,49 @@ class GaussianClasses final : public Repeated {
   std::vector<std::string> names_;
 };
 
+class Sinusoid final : public Repeated {
+ public:
+  explicit Sinusoid(const Options& options)
+      : Repeated(options),
+        noise_(options["noise"].number()),
+        distractors_(options["distractors"].flag()) {}
+
+ private:
+  [[nodiscard]] Dataset draw(Index rows, RandomStream random) const override {
+    Matrix x = kSpread * random.normals(rows, 3);
+    x.col(0) = Vector::NullaryExpr(rows, [&] { return random.uniform(); });
+    x.col(1) = x.col(0) + x.col(1) / 3;
+    const Vector targets =
+        (2 * std::numbers::pi * x.col(0).array()).sin() + noise_ * random.normals(rows, 1).array();
+    return {Inputs(Matrix(x.leftCols(distractors_ ? 3 : 1))), {targets}, {"t"}};
+  }
+
+  static constexpr double kSpread = 0.3;  // about that of x1
+
+  double noise_;
+  bool distractors_;
+};
+
 }  // namespace
 
 GPCLAB_PLUGIN(registry) {
+  const std::string paper = "Atiya, Fayed and Abdel-Gawad (2013), equations 63 and 66";
+  const std::string knows =
+      " With one feature and two classes it knows the exact evidence and predictions of probit "
+      "with a linear kernel of variance 1, a zero mean and standardize: false.";
+  registry.add<Sinusoid>(Repeated::schema(
+      "sinusoid", "A real target, sin(2 pi x1) plus noise, for x1 uniform on (0, 1).",
+      "Bishop (2006), figures 6.3, 6.8 and 6.10",
+      {Option::number("noise", "Its standard deviation.").at_least(0).by_default("0.1"),
+       Option::flag("distractors", "Add x2, a noisy copy of x1, and x3, which is only noise.")
+           .by_default("false")}));
   registry.add<OneFactor>(Repeated::schema(
       "one_factor",
-      "The orthant of a Gaussian with correlations d_i d_j, for d uniform on (-1, 1).", {}));
+      "The orthant of a Gaussian with correlations d_i d_j, for d uniform on (-1, 1)." + knows,
+      paper, {}));
   registry.add<GaussianClasses>(Repeated::schema(
-      "gaussian_classes", "Equally likely Gaussian classes, with their Bayes posterior.",
+      "gaussian_classes", "Equally likely Gaussian classes, with their Bayes posterior." + knows,
+      paper,
       {Option::any("classes", "It lists {mean, sd, covariance} for each class.").required(),
        Option::integer("features", "Their number.").at_least(1).at_most(1e4).by_default("1")}));
 }

@@ -149,6 +149,9 @@ class BoundingPosterior final : public Posterior {
     return latent;
   }
 
+  [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override {
+    return inner_->joint_covariance(inputs);
+  }
   [[nodiscard]] NamedArrays save() const override { return inner_->save(); }
   [[nodiscard]] std::optional<LatentMarginals> leave_one_out() const override {
     return inner_->leave_one_out();

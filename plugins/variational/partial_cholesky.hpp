@@ -19,20 +19,20 @@ class PartialCholesky {
   /// The prior variance that they leave unexplained at each row.
   [[nodiscard]] const Vector& remainder() const { return remainder_; }
   [[nodiscard]] bool redundant(Index row) const {
-    return !(remainder_[row] > kRedundant * variance_[row]);
+    return !(remainder_[row] > 10 * kInducingNoise * variance_[row]);
   }
 
   /// The feature that this row would add.
   [[nodiscard]] Vector feature(Index row) const {
     return (prior_.cross(train_, train_.slice(row, 1)) - done() * done().row(row).transpose()) /
-           std::sqrt(remainder_[row]);
+           std::sqrt(remainder_[row] + kInducingNoise * variance_[row]);
   }
 
   void add(Index row) {
     auto column = columns_.col(std::ssize(rows_));
     column = feature(row);
     remainder_ -= column.cwiseAbs2();
-    remainder_[row] = 0;
+
     rows_.push_back(row);
   }
 

@@ -3,11 +3,33 @@
 
 #include <algorithm>
 
+#include "gpclab/numerics/clustering.hpp"
 #include "partial_cholesky.hpp"
 #include "variational.hpp"
 
 namespace gpclab::variational {
 namespace {
+
+/// Inputs with identities that no row of the data has.
+Inputs new_points(Matrix features, const Inputs& train) {
+  std::vector<Index> ids(features.rows());
+  std::generate(ids.begin(), ids.end(), [next = Index{0}]() mutable { return --next; });
+  return Inputs({std::move(features), train.feature_names(), {}, std::move(ids)});
+}
+
+class ClusterCentres final : public Selector {
+ public:
+  void check(const Inputs& train) const override {
+    if (train.dimension() == 0 || !train.text_names().empty()) {
+      throw InputError("k_means needs numeric features alone");
+    }
+  }
+
+  [[nodiscard]] Inputs select(const Selection& selection, const Context& context) const override {
+    return new_points(k_means(selection.train.features(), selection.count, context.random),
+                      selection.train);
+  }
+};
 
 class RandomRows final : public Selector {
  public:
@@ -91,6 +113,9 @@ class GivenInputs final : public Selector {
   }
 
   [[nodiscard]] std::optional<Index> count() const override { return std::ssize(items_); }
+  void check(const Inputs& train) const override {
+    std::ignore = are_rows_ ? rows_of(train) : points_like(train);
+  }
 
   [[nodiscard]] Inputs select(const Selection& selection,
                               const Context& /*context*/) const override {
@@ -119,10 +144,7 @@ class GivenInputs final : public Selector {
       }
       std::ranges::transform(values, points.row(i).begin(), &Config::number);
     }
-    // No row of the data has these identities.
-    std::vector<Index> ids(points.rows());
-    std::generate(ids.begin(), ids.end(), [next = Index{0}]() mutable { return --next; });
-    return Inputs({std::move(points), train.feature_names(), {}, std::move(ids)});
+    return new_points(std::move(points), train);
   }
 
   bool are_rows_;
@@ -133,6 +155,7 @@ class GivenInputs final : public Selector {
 
 void add_selectors(Registry& registry) {
   registry.add<RandomRows>({"random", "Training rows at random, passing over redundant ones."});
+  registry.add<ClusterCentres>({"k_means", "The centres of clusters of the features."});
   registry.add<PivotedRows>({"pivoted",
                              "Always the row with the most unexplained variance, as in a pivoted "
                              "Cholesky factorisation."});

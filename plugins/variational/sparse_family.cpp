@@ -8,41 +8,7 @@ namespace {
 
 constexpr Index kChunk = 512;  // rows whose features stay in the cache
 
-/// Φ diag(w) Φᵀ. The rows are cut into a few slices that run in parallel, and are added in order.
-Matrix weighted_gram(const MatrixView& features, const VectorView& weights) {
-  const Index m = features.rows();
-  const Index slice = kChunk * block_count(features.cols(), 8 * kChunk);
-  std::vector<Symmetric> sums(block_count(features.cols(), slice), {Matrix::Zero(m, m)});
-  parallel_blocks(features.cols(), slice, [&](Index begin, Index count) {
-    for (Index first = begin; first < begin + count; first += kChunk) {
-      const Index rows = std::min(kChunk, begin + count - first);
-      sums[begin / slice].add_outer_products(features.middleCols(first, rows),
-                                             weights.segment(first, rows));
-    }
-  });
-  for (std::size_t k = 1; k < sums.size(); ++k) {
-    sums[0].lower += sums[k].lower;
-  }
-  return sums[0].dense();
-}
-
 }  // namespace
-
-Cholesky weight_precision(const MatrixView& features, const Matrix& precision) {
-  const Index m = features.rows();
-  const Index order = block_order(precision);
-  Symmetric p{Matrix::Identity(m * order, m * order)};
-  parallel_for(order * order, [&](Index entry) {
-    if (const Index a = entry % order, b = entry / order; a >= b) {
-      p.lower.block(a * m, b * m, m, m) += weighted_gram(features, precision.col(entry));
-    }
-  });
-  auto factor = Cholesky::of(std::move(p));
-  if (!factor) {
-    throw NumericalError("the sites leave the inducing values with no proper posterior");
-  }
-  return std::move(*factor);
-}
 
 SparseFamily::SparseFamily(const Problem& problem, Matrix directions, Matrix features,
                            std::optional<InducingSet> inducing)

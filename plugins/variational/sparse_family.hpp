@@ -5,10 +5,6 @@
 
 namespace gpclab::variational {
 
-/// The precision of the weights, P = I + Σ W_i ⊗ φ_i φ_iᵀ. Throws NumericalError unless it is
-/// positive definite.
-Cholesky weight_precision(const MatrixView& features, const Matrix& precision);
-
 /// Any W, on M inducing inputs (Titsias 2009): O(n M² D² + M³ D³).
 class SparseFamily final : public Family {
  public:

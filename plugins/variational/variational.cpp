@@ -1,7 +1,5 @@
 #include "variational.hpp"
 
-#include <fmt/format.h>
-
 #include "sparse_family.hpp"
 #include "trials.hpp"
 
@@ -43,6 +41,12 @@ Variational::Variational(const Options& options)
   count_ = options.has("inducing") ? options["inducing"].integer() : *selector_->count();
 }
 
+void Variational::check(const Dataset& train) const {
+  if (sparse()) {
+    selector_->check(train.inputs);
+  }
+}
+
 // A search holds two factors, and a score of matrices with a block for each row.
 double Variational::memory(const Extent& extent) const {
   const double d = std::max(extent.latents - 1, 1.0);
@@ -79,13 +83,6 @@ std::unique_ptr<Family> Variational::sparse_family(const Problem& problem, const
                                                    Index& used, const Context& context) const {
   InducingSet inducing(problem.prior(), inducing_inputs(problem, sites, context));
   used = inducing.inputs().size();
-  if (used == 0) {
-    throw NumericalError("the kernel's variance is zero at every inducing input");
-  }
-  if (selector_->count() && used < count_) {
-    context.warn(fmt::format("{} of the {} inducing inputs are redundant, and were left out",
-                             count_ - used, count_));
-  }
   Matrix features = inducing.features(problem.inputs);
   return std::make_unique<SparseFamily>(problem, sites.directions(), std::move(features),
                                         std::move(inducing));

@@ -14,6 +14,7 @@ class Variational : public Inference {
   static Schema schema(Schema own, bool can_be_sparse = true);
 
   [[nodiscard]] bool has_gradient() const override { return true; }
+  void check(const Dataset& train) const final;
   [[nodiscard]] double memory(const Extent& extent) const override;
   [[nodiscard]] std::shared_ptr<const Inference> pinned(const Problem& problem,
                                                         const Context& context) const final;

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "gpclab/base/parallel.hpp"
-#include "gpclab/model/estimator.hpp"
+
 #include "gpclab/numerics/special.hpp"
-#include "gpclab/registry/plugin.hpp"
+#include "wrappers.hpp"
 
 namespace gpclab::wrappers {
 namespace {
@@ -17,7 +17,7 @@ Dataset against_the_rest(const Dataset& data, Index c) {
   return {data.inputs,
           {(data.targets.values.array() == static_cast<double>(c)).cast<double>(),
            {"rest", data.targets.classes.at(c)}},
-          data.target_name};
+          data.target_names};
 }
 
 std::string prefix_of(Index c) { return fmt::format("classes[{}].", c); }
@@ -40,7 +40,7 @@ void for_each_class(const std::vector<std::string>& classes, const Context& cont
   }
 }
 
-/// Each class's own probability, divided by their sum.
+/// Each class's own probability, divided by their sum. Without probabilities, the surest yes wins.
 Prediction combine(const std::vector<Prediction>& each) {
   const auto gather = [&](Matrix Prediction::*field) {
     Matrix columns((each[0].*field).rows(), (each[0].*field).size() > 0 ? std::ssize(each) : 0);
@@ -55,6 +55,17 @@ Prediction combine(const std::vector<Prediction>& each) {
                  .probability_std_error = gather(&Prediction::probability_std_error),
                  .latent_mean_std_error = gather(&Prediction::latent_mean_std_error),
                  .latent_variance_std_error = gather(&Prediction::latent_variance_std_error)};
+  if (all.log_probabilities.size() == 0) {
+    Matrix votes = 2 * gather(&Prediction::labels).array() - 1;
+    if (each[0].confidence.size() > 0) {
+      votes.array() *= gather(&Prediction::confidence).array();
+    }
+    all.labels = Vector::NullaryExpr(votes.rows(), [&](Index i) {
+      Index best = 0;
+      votes.row(i).maxCoeff(&best);
+      return static_cast<double>(best);
+    });
+  }
   for (Index i = 0; i < all.log_probabilities.rows(); ++i) {
     auto logs = all.log_probabilities.row(i);
     if (std::isinf(logs.maxCoeff())) {
@@ -109,7 +120,7 @@ class OneVsRestModel final : public Model {
     for_each_class(classes_, context, [&](Index c, const Context& own) {
       each[c] = models_[c]->leave_one_out(own).value_or(Prediction());
     });
-    const auto lacking = [](const Prediction& own) { return own.log_probabilities.size() == 0; };
+    const auto lacking = [](const Prediction& own) { return !own.classifies(); };
     return std::ranges::any_of(each, lacking) ? std::nullopt : std::optional(combine(each));
   }
 
@@ -125,8 +136,7 @@ class OneVsRest final : public Estimator {
 
   void check(const Dataset& data) const override {
     if (data.targets.classes.empty()) {
-      throw InputError(fmt::format("one_vs_rest needs class labels, but '{}' holds real values",
-                                   data.target_name));
+      throw InputError("one_vs_rest needs class labels, but " + data.target_text());
     }
     inner_->check(against_the_rest(data, 0));
   }
@@ -134,6 +144,14 @@ class OneVsRest final : public Estimator {
   [[nodiscard]] Config completed(const Config& resolved, const Dataset& data) const override {
     return resolved.with("estimator",
                          inner_->completed(resolved.at("estimator"), against_the_rest(data, 0)));
+  }
+
+  [[nodiscard]] Config usual_grid(const Dataset& train) const override {
+    std::vector<Config::Entry> axes = inner_->usual_grid(against_the_rest(train, 0)).entries();
+    for (Config::Entry& axis : axes) {
+      axis.key.insert(0, "estimator.");
+    }
+    return Config::map(std::move(axes));
   }
 
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
@@ -183,7 +201,7 @@ class OneVsRest final : public Estimator {
 
 }  // namespace
 
-GPCLAB_PLUGIN(registry) {
+void add_one_vs_rest(Registry& registry) {
   registry.add<OneVsRest>(
       {.name = "one_vs_rest",
        .description = "A two-class model for each class against the others, with their "

@@ -163,10 +163,35 @@ TEST_CASE("fit takes many classes by itself and names the sparse model when memo
   CHECK(sparse.status == 0);
 }
 
+TEST_CASE("Every example runs and meets its expectations and every method has one") {
+  Scratch scratch;
+  std::string all;
+  for (const auto& file :
+       std::filesystem::directory_iterator(source_path("experiments/examples"))) {
+    if (file.path().extension() == ".yaml") {
+      const std::string name = file.path().stem();
+      const Outcome outcome = gpclab({"run", file.path(), "--out", scratch / name});
+      INFO(name << outcome.out << outcome.err);
+      CHECK(outcome.status == 0);
+      all += read_json(scratch / name / "manifest.json").dump();
+    }
+  }
+  Registry built_in;
+  built_in.load_default_plugins();
+  for (const char* kind : {Kernel::kKind, Estimator::kKind}) {
+    for (const std::string& name : built_in.names(kind)) {
+      INFO(name);
+      CHECK((name == "matches" || name == "troubled" ||
+             all.find(fmt::format(R"("type":"{}")", name)) != std::string::npos));
+    }
+  }
+}
+
 TEST_CASE("Every study in the project is valid") {
   // Stand-ins let the studies on data that is not bundled be checked too.
   Scratch scratch;
-  for (const char* name : {"usps-3v5-train.csv.gz", "usps-3v5-test.csv.gz"}) {
+  for (const char* name :
+       {"usps-3v5-train.csv.gz", "usps-3v5-test.csv.gz", "usps-train.csv.gz", "usps-test.csv.gz"}) {
     scratch.write(name, "pixel,digit\n0,3\n1,5\n");
   }
   setenv("GPCLAB_DATA", (scratch / "").c_str(), 1);

@@ -62,7 +62,7 @@ TEST_CASE("A file that could be misread is refused with its line and the cause")
 TEST_CASE("The target can be chosen and test columns are matched by name") {
   Scratch scratch;
   const auto file = scratch.write("train.csv", "y,a,word,b\np,1,cat,2\nq,3,dog,4\n");
-  const Dataset train = read_dataset(file, {.target = GENERATE("y", "1")});
+  const Dataset train = read_dataset(file, {.targets = {GENERATE("y", "1")}});
   const Dataset test =
       read_test_set(scratch.write("test.csv", "b,word,y,a\n6,\"e,\"\"l\",q,5\n"), train);
   CHECK(distance(test.inputs.features(), Matrix{{5, 6}}) == 0);
@@ -74,8 +74,8 @@ TEST_CASE("The target can be chosen and test columns are matched by name") {
   CHECK(second.text(0)[0] == "cat");
   CHECK(second.ids()[0] == 0);
 
-  CHECK_THROWS_WITH(read_dataset(file, {.target = "Y"}), contains("the nearest is 'y'"));
-  CHECK_THROWS_WITH(read_dataset(file, {.target = "5"}), contains("positions run from 1 to 4"));
+  CHECK_THROWS_WITH(read_dataset(file, {.targets = {"Y"}}), contains("the nearest is 'y'"));
+  CHECK_THROWS_WITH(read_dataset(file, {.targets = {"5"}}), contains("positions run from 1 to 4"));
   CHECK_THROWS_WITH(read_test_set(scratch.write("test.csv", "y,a,word\np,1,x\n"), train),
                     contains("column 'b'"));
 }

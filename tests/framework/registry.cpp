@@ -74,7 +74,7 @@ TEST_CASE("An estimator knows every library that it uses") {
       Config::parse(resolved("{kernel: {type: sum, terms: [matches]}, likelihood: probit, "
                              "inference: ep, tune: {with: laplace}}"));
   std::set<std::string> libraries;
-  for (const Registry::Entry* entry : registry().entries_used(Estimator::kKind, config)) {
+  for (const Registry::Entry* entry : registry().dependencies(Estimator::kKind, config).entries) {
     libraries.insert(entry->library->file.stem());
   }
   CHECK(libraries ==

@@ -122,6 +122,15 @@ TEST_CASE("ARD lengthens the scale of an irrelevant feature") {
   CHECK(scales[1] > 3 * std::max(scales[0], scales[2]));
 }
 
+TEST_CASE("ARD switches off the irrelevant input of Bishop's figure 6.10") {
+  const Dataset data =
+      make<Generator>("{type: sinusoid, train: 100, distractors: true}")->generate({}).at(0).train;
+  const auto relevances = fit_gp("kernel: {ard: true}", data).trial.summary.tables.at(0).entries;
+  CHECK(relevances.at(0).first == "x1");
+  CHECK(relevances.at(2).first == "x3");
+  CHECK(relevances.at(2).second < relevances.at(0).second / 50);
+}
+
 TEST_CASE("Tuning can use another inference and needs no gradient") {
   const Dataset data = two_classes(40, 2);
   const Record borrowed = fit_gp("inference: ep, tune: {with: laplace}", data);

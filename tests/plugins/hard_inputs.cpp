@@ -126,7 +126,7 @@ TEST_CASE("Unusable labels and cells are named") {
                     contains("missing-cells.csv:3: column 'x1': the value is missing"));
   CHECK_THROWS_WITH(
       make<Estimator>("{type: gp, likelihood: probit}")->check(hard("singleton-class")),
-      contains("has 3: a, b, c"));
+      contains("has 3 classes: a, b, c"));
   CHECK_THROWS_WITH(
       read_test_set(source_path("tests/reference/hard-inputs/unseen-label-test.csv"), hard("base")),
       contains(":4: column 'y': the label '2' is not one of the known labels: 0, 1"));

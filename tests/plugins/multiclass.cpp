@@ -106,6 +106,13 @@ TEST_CASE("Softmax Laplace with a kernel for each class matches dense Newton ste
                  k.cwiseProduct(lu.inverse()).colwise().sum().transpose()) < 1e-6);
 }
 
+TEST_CASE("Softmax Laplace warns when its variances swamp its means") {
+  const Dataset data = logit_data("iris30.csv");
+  CHECK_THAT(all_warnings(fit_fixed(model("laplace", "softmax", 1e6, "2"), data)),
+             contains("prediction: map"));
+  CHECK(fit_fixed(model("laplace", "softmax", 20, "2"), data).warnings.empty());
+}
+
 TEST_CASE("With two classes each many-class method is its two-class relative") {
   const Dataset data = two_classes(40, 2);
   const auto compare = [&](const std::string& many, const std::string& two) {

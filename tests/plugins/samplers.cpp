@@ -252,7 +252,7 @@ TEST_CASE("Posterior draws have the posterior's moments and are joint") {
                                                   model(GENERATE("orthant", "hmc"), "probit", 9)))
                           ->fit({train}, {});
   const Prediction moments = fitted->predict(test, {});
-  const Matrix draws = fitted->draw_latent(test, kDraws, {}).value().reshaped(3, kDraws);
+  const Matrix draws = fitted->joint(test, {kDraws}, {}).draws.reshaped(3, kDraws);
   const Eigen::ArrayXXd standard =
       (draws.colwise() - moments.latent_mean.col(0)).array().colwise() /
       moments.latent_variance.col(0).array().sqrt();

@@ -332,13 +332,15 @@ TEST_CASE("Selectors stop at the kernel's rank and given inputs are checked") {
   const double full = log_evidence(fit(""));
   for (const char* options :
        {"inducing: 9", "inducing: 9, selector: pivoted", "inducing: 99, selector: greedy",
-        "selector: {type: given, points: [[1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1]]}"}) {
+
+        "selector: {type: given, points: [[1, 0, 0], [0, 1, 0], [0, 0, 0], [0, 0, 1]]}"}) {
     const Record record = fit(options);
     CHECK(record.trial.summary.diagnostics.at("inducing") == 3);
     CHECK_THAT(log_evidence(record), WithinAbs(full, 1e-8));
   }
-  CHECK_THAT(all_warnings(fit("selector: {type: given, rows: [4, 4]}")),
-             contains("1 of the 2 inducing inputs"));
+  CHECK_THAT(log_evidence(fit("selector: {type: given, rows: [4, 4]}")),
+             WithinAbs(log_evidence(fit("selector: {type: given, rows: [4]}")), 1e-8));
+  CHECK_THAT(log_evidence(fit("inducing: 9, selector: k_means")), WithinAbs(full, 1e-8));
   CHECK_THAT(fit("selector: {type: given, rows: [50]}").error, contains("from 0 to 49"));
   CHECK_THAT(fit("selector: {type: given, points: [[1, 2]]}").error, contains("3 features"));
 }
@@ -357,6 +359,12 @@ TEST_CASE("Sparse and restricted and correlated models tune to convergence") {
   CHECK(log_evidence(tuned("likelihood: {type: softmax, correlated: true}")) > full + 0.05);
   CHECK(log_evidence(
             tuned("inference: {type: variational_logit, inducing: 10, selector: pivoted}")) < full);
+  // At the long length scales that these data want, most inducing inputs are nearly redundant.
+  const Dataset crabs = read_dataset(source_path("experiments/data/crabs.csv"));
+  const Record few = fit_gp("inference: {type: variational, inducing: 30}", crabs);
+  CHECK(few.trial.summary.status == Status::converged);
+  CHECK_THAT(log_evidence(few),
+             WithinAbs(log_evidence(fit_gp("inference: variational", crabs)), 0.1));
   // Random rows are the same at any hyperparameters, so the final fit is where the search ended.
   const Record sparse = tuned("inference: {type: variational_logit, inducing: 10}");
   CHECK(std::abs(named(sparse.trial.summary.gradient, "kernel.lengthscale")[0]) < 2e-3);

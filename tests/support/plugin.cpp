@@ -73,9 +73,8 @@ class Matches final : public PairwiseKernel {
     return parameters[0][0] * count;
   }
 
-  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {
-    return train.inputs.text_names().empty() ? std::optional("it needs a text column")
-                                             : std::nullopt;
+  [[nodiscard]] std::vector<std::string> text_columns(const Inputs& inputs) const override {
+    return inputs.text_names();
   }
 };
 

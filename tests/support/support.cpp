@@ -38,6 +38,17 @@ Record fit_fixed(const std::string& options, const Dataset& train, const Dataset
   return record;
 }
 
+Record fit_method(const std::string& yaml, const Dataset& train, const Dataset* test) {
+  Record record = run_trial(*make<Estimator>(yaml), {{train}, test, true}, {});
+  INFO(yaml << ": " << record.error << all_warnings(record));
+  REQUIRE(record.trial.summary.status == Status::converged);
+  return record;
+}
+
+double score(const std::string& metric, const Record& record) {
+  return make<Metric>(metric)->score(record.trial).value();
+}
+
 Solution infer(const std::string& inference, const std::string& likelihood, double variance,
                double lengthscale, const Dataset& train, const NamedArrays* warm_start) {
   const std::vector<Vector> values{Vector::Constant(1, variance), Vector::Constant(1, lengthscale)};
@@ -59,7 +70,7 @@ void check_gradient(const std::string& options, const Dataset& train) {
   REQUIRE(centre.gradient.size() == centre.hyperparameters.size());
   for (std::size_t k = 0; k < centre.gradient.size(); ++k) {
     const std::string& path = centre.gradient[k].path;
-    const bool real = path.ends_with("mean.value") || path.ends_with("mixing");
+    const bool real = path.find("mean.") != std::string::npos || path.ends_with("mixing");
     for (Index i = 0; i < centre.gradient[k].value.size(); ++i) {
       INFO(options << ": " << path << " " << i);
       const auto moved = [&](double step) {
@@ -94,12 +105,12 @@ Dataset two_classes(Index rows, Index features, std::uint64_t seed) {
   const Matrix x = random.normals(rows, features);
   const Array score = 2 * (1.5 * x.col(0).array()).sin() + x.col(features - 1).array() +
                       random.normals(rows, 1).array();
-  return {Inputs(x), {(score > 0).cast<double>(), {"no", "yes"}}, "label"};
+  return {Inputs(x), {(score > 0).cast<double>(), {"no", "yes"}}, {"label"}};
 }
 
 Dataset many_classes(Index rows, Index classes) {
   RandomStream random(1);
-  Dataset data{Inputs(random.normals(rows, 2)), {Matrix(rows, 1)}, "label"};
+  Dataset data{Inputs(random.normals(rows, 2)), {Matrix(rows, 1)}, {"label"}};
   const Matrix noisy = data.inputs.features() + random.normals(rows, 2) / 3;
   for (Index i = 0; i < rows; ++i) {
     const double turn = std::atan2(noisy(i, 0), noisy(i, 1)) / (2 * std::numbers::pi) + 0.5;

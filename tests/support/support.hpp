@@ -28,6 +28,10 @@ Record fit_gp(const std::string& options, const Dataset& train, const Dataset* t
 /// The same with `tune: none` and `standardize: false`. The fit must converge.
 Record fit_fixed(const std::string& options, const Dataset& train, const Dataset* test = nullptr);
 
+/// Any estimator. The fit must converge.
+Record fit_method(const std::string& yaml, const Dataset& train, const Dataset* test);
+double score(const std::string& metric, const Record& record);
+
 /// An inference method by itself, with a zero mean and a squared exponential kernel.
 Solution infer(const std::string& inference, const std::string& likelihood, double variance,
                double lengthscale, const Dataset& train, const NamedArrays* warm_start = nullptr);

@@ -1,6 +1,10 @@
 #include "gpclab/data/dataset.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
+
+#include "base/text.hpp"
 
 namespace gpclab {
 
@@ -12,10 +16,19 @@ Vector Targets::counts() const {
   return counts;
 }
 
+std::string Dataset::target_text() const {
+  if (targets.classes.empty()) {
+    return fmt::format("'{}' {} real values", fmt::join(target_names, "', '"),
+                       target_names.size() > 1 ? "hold" : "holds");
+  }
+  return fmt::format("'{}' has {} classes: {}", list_names(target_names), targets.class_count(),
+                     list_names(targets.classes, 12));
+}
+
 Dataset Dataset::select(std::span<const Index> rows) const {
   return {inputs.select(rows),
           {targets.values(rows, Eigen::seqN(0, targets.values.cols())), targets.classes},
-          target_name};
+          target_names};
 }
 
 ColumnMoments column_moments(const MatrixView& features) {

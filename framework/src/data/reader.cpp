@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "base/text.hpp"
 #include "data/csv.hpp"
@@ -37,9 +38,6 @@ Index column_named(const CsvTable& table, const std::string& name) {
 }
 
 Index target_column(const CsvTable& table, const std::string& target) {
-  if (target.empty()) {
-    return table.columns() - 1;
-  }
   const auto position = parse_number(target);
   if (!position || std::ranges::count(table.header(), target) > 0) {
     return column_named(table, target);
@@ -71,22 +69,27 @@ std::vector<std::string> cells(const CsvTable& table, Index column) {
   return all;
 }
 
-Inputs read_inputs(const CsvTable& table, const std::vector<std::string>& features,
-                   const std::vector<std::string>& texts, Index first_id) {
-  Inputs::Columns columns{
-      Matrix(table.rows(), std::ssize(features)), features, {}, std::vector<Index>(table.rows())};
-  std::iota(columns.ids.begin(), columns.ids.end(), first_id);
-  for (Index j = 0; j < std::ssize(features); ++j) {
-    const Index column = column_named(table, features[j]);
+Matrix read_numbers(const CsvTable& table, const std::vector<std::string>& names) {
+  Matrix values(table.rows(), std::ssize(names));
+  for (Index j = 0; j < values.cols(); ++j) {
+    const Index column = column_named(table, names[j]);
     for (Index row = 0; row < table.rows(); ++row) {
       const auto number = parse_number(table.cell(row, column));
       if (!number) {
         throw table.error(row, column,
                           fmt::format("'{}' is not a finite number", table.cell(row, column)));
       }
-      columns.features(row, j) = *number;
+      values(row, j) = *number;
     }
   }
+  return values;
+}
+
+Inputs read_inputs(const CsvTable& table, const std::vector<std::string>& features,
+                   const std::vector<std::string>& texts, Index first_id) {
+  Inputs::Columns columns{
+      read_numbers(table, features), features, {}, std::vector<Index>(table.rows())};
+  std::iota(columns.ids.begin(), columns.ids.end(), first_id);
   for (const std::string& name : texts) {
     columns.texts.push_back({name, cells(table, column_named(table, name))});
   }
@@ -136,37 +139,75 @@ Targets read_labels(const CsvTable& table, Index column, const std::vector<std::
   return targets;
 }
 
+/// Labels are few, or whole numbers that recur. One cell that is no number is a typing error.
+bool looks_real(const CsvTable& table, Index column) {
+  std::set<double> values;
+  Index numbers = 0;
+  for (Index row = 0; row < table.rows(); ++row) {
+    if (const auto number = parse_number(table.cell(row, column))) {
+      values.insert(*number);
+      ++numbers;
+    }
+  }
+  const bool whole = std::ranges::all_of(values, [](double x) { return x == std::trunc(x); });
+  return 2 * numbers > table.rows() &&
+         std::ssize(values) > (whole ? std::clamp<Index>(table.rows() / 2, 10, 30) : 2);
+}
+
 }  // namespace
 
 Dataset read_dataset(const std::filesystem::path& file, const ReadOptions& options) {
   const CsvTable table(file);
   require_complete(table);
-  const Index target = target_column(table, options.target);
+  std::vector<std::string> targets;
+  for (const std::string& target : options.targets) {
+    targets.push_back(table.header()[target_column(table, target)]);
+  }
+  if (targets.empty()) {
+    targets.push_back(table.header().back());
+  }
+  for (const std::string& name : options.texts) {
+    column_named(table, name);
+  }
   std::vector<std::string> features;
   std::vector<std::string> texts;
-  for (Index column = 0; column < table.columns(); ++column) {
-    if (column != target) {
-      (is_numeric(table, column) ? features : texts).push_back(table.header()[column]);
+  for (Index column = 0; const std::string& name : table.header()) {
+    const bool numeric =
+        is_numeric(table, column++) && std::ranges::count(options.texts, name) == 0;
+    if (std::ranges::count(targets, name) == 0) {
+      (numeric ? features : texts).push_back(name);
     }
   }
   Inputs inputs = read_inputs(table, features, texts, 0);
+  const Index target = column_named(table, targets[0]);
+  if (options.task == Task::regression ||
+      (options.task == Task::detect && options.classes.empty() &&
+       (targets.size() > 1 || looks_real(table, target)))) {
+    return {std::move(inputs), {read_numbers(table, targets)}, targets};
+  }
+  if (targets.size() > 1) {
+    throw InputError({file.string()}, "class labels come from one column, not several");
+  }
   const auto classes =
       sorted_classes(options.classes.empty() ? cells(table, target) : options.classes);
   if (classes.size() < 2) {
     throw InputError({file.string()},
                      fmt::format("column '{}' has only the label '{}'; if there are more, declare "
                                  "them as 'classes'",
-                                 table.header()[target], classes.front()));
+                                 targets[0], classes.front()));
   }
-  return {std::move(inputs), read_labels(table, target, classes), table.header()[target]};
+  return {std::move(inputs), read_labels(table, target, classes), targets};
 }
 
 Dataset read_test_set(const std::filesystem::path& file, const Dataset& train) {
   const CsvTable table(file);
   require_complete(table);
-  return {read_inputs(table, train.inputs.feature_names(), train.inputs.text_names(), train.size()),
-          read_labels(table, column_named(table, train.target_name), train.targets.classes),
-          train.target_name};
+  return {
+      read_inputs(table, train.inputs.feature_names(), train.inputs.text_names(), train.size()),
+      train.targets.classes.empty()
+          ? Targets{read_numbers(table, train.target_names)}
+          : read_labels(table, column_named(table, train.target_names[0]), train.targets.classes),
+      train.target_names};
 }
 
 }  // namespace gpclab

@@ -87,6 +87,27 @@ LatentMarginals CoupledPosterior::marginals(const Inputs& inputs) const {
   return latent;
 }
 
+std::optional<Matrix> CoupledPosterior::joint_covariance(const Inputs& inputs) const {
+  const Index m = inputs.size();
+  const Index latents = weights_.cols();
+  Matrix joint = Matrix::Zero(m * latents, m * latents);
+  std::vector<Matrix> crosses;
+  for (Index c = 0; c < latents; ++c) {
+    const Prior& prior = priors_[priors_.size() == 1 ? 0 : c];
+    crosses.push_back(prior.cross(train_, inputs));
+    joint.block(c * m, c * m, m, m) = prior.gram(inputs).dense();
+  }
+  parallel_for(joint.cols(), [&](Index j) {
+    Matrix x = Matrix::Zero(train_.size(), latents);
+    x.col(j / m) = crosses[j / m].col(j % m);
+    x = *factor_ * x;
+    for (Index c = 0; c < latents; ++c) {
+      joint.col(j).segment(c * m, m) -= crosses[c].transpose() * x.col(c);
+    }
+  });
+  return joint;
+}
+
 NamedArrays CoupledPosterior::save() const {
   return {{"precision", factor_->precision()}, {"weights", weights_}};
 }

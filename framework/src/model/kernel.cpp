@@ -1,5 +1,7 @@
 #include "gpclab/model/kernel.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace gpclab {
@@ -13,11 +15,48 @@ void Kernel::backpropagate(const KernelBlock& block, const MatrixView& adjoint,
 }
 
 std::optional<std::string> Kernel::objection(const Dataset& train) const {
-  const auto texts = train.inputs.text_names();
-  if (texts.empty()) {
+  if (train.inputs.dimension() > 0 || !text_columns(train.inputs).empty()) {
     return std::nullopt;
   }
-  return "it needs numeric features, but these columns hold text: " + list_names(texts);
+  return "it needs numeric or categorical features, and there are none; for strings, use a kernel "
+         "such as 'spectrum'";
+}
+
+std::shared_ptr<const Kernel> adapt(std::shared_ptr<const Kernel> kernel, const Inputs& train,
+                                    const Context& context) {
+  auto copy = kernel->adapted(train, context);
+  return copy ? std::move(copy) : std::move(kernel);
+}
+
+TextKernel::TextKernel(const Options& options)
+    : Kernel(options.hyperparameters()),
+      column_(options.has("column") ? options["column"].text() : "") {}
+
+Option TextKernel::column_option() {
+  return Option::text("column", "The text column to read, if there are several.");
+}
+
+std::vector<std::string> TextKernel::text_columns(const Inputs& inputs) const {
+  std::vector<std::string> names = inputs.text_names();
+  std::erase_if(names,
+                [&](const std::string& name) { return !column_.empty() && name != column_; });
+  return names;
+}
+
+std::optional<std::string> TextKernel::objection(const Dataset& train) const {
+  const std::vector<std::string> names = text_columns(train.inputs);
+  if (names.size() > 1) {
+    return "it reads one text column, so name one of these as its 'column': " + list_names(names);
+  }
+  if (names.empty()) {
+    return column_.empty() ? "it needs a text column" : "there is no text column '" + column_ + "'";
+  }
+  return std::nullopt;
+}
+
+std::span<const std::string> TextKernel::strings(const Inputs& inputs) const {
+  const std::vector<std::string> names = inputs.text_names();
+  return inputs.text(column_.empty() ? 0 : std::ranges::find(names, column_) - names.begin());
 }
 
 Matrix PairwiseKernel::evaluate(const KernelBlock& block) const {

@@ -1,9 +1,5 @@
 #include "gpclab/model/likelihood.hpp"
 
-#include <fmt/format.h>
-
-#include "base/text.hpp"
-
 namespace gpclab {
 namespace {
 
@@ -61,8 +57,7 @@ std::optional<std::string> ScalarLikelihood::objection(const Dataset& train) con
   if (train.targets.class_count() == 2) {
     return std::nullopt;
   }
-  return fmt::format("it needs two classes, but '{}' has {}: {}", train.target_name,
-                     train.targets.class_count(), list_names(train.targets.classes, 12));
+  return "it needs two classes, but " + train.target_text();
 }
 
 Prediction ScalarLikelihood::predict_gaussian(const GaussianLatents& f) const {

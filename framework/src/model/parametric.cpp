@@ -1,5 +1,7 @@
 #include "gpclab/model/parametric.hpp"
 
+#include <fmt/format.h>
+
 namespace gpclab {
 
 std::vector<Vector> zeros_like(Parameters parameters) {
@@ -8,6 +10,67 @@ std::vector<Vector> zeros_like(Parameters parameters) {
     zeros.emplace_back(Vector::Zero(values.size()));
   }
   return zeros;
+}
+
+double typical_variance(const Targets& targets) {
+  const double square =
+      targets.classes.empty() && targets.size() > 0 ? targets.values.array().square().mean() : 1;
+  return square > 0 && std::isfinite(square) ? square : 1;
+}
+
+TypicalValue signal_variance(const Dataset& train, double diagonal) {
+  return TypicalValue::scalar(typical_variance(train.targets) / (diagonal > 0 ? diagonal : 1));
+}
+
+Config grid_about(const std::vector<Hyperparameter>& hyperparameters, Parameters values) {
+  std::vector<Config::Entry> axes;
+  for (std::size_t k = 0; k < hyperparameters.size(); ++k) {
+    const Hyperparameter& own = hyperparameters[k];
+    if (own.fixed || own.is_list || own.domain != Domain::positive || values[k].size() != 1) {
+      continue;
+    }
+    const double factor = own.path.ends_with("lengthscale") || own.path.ends_with("width") ? 2 : 10;
+    std::vector<Config> items;
+    for (const int power : {0, 1, -1, 2, -2}) {  // of equal scores, the first wins
+      const double value = values[k][0] * std::pow(factor, power);
+      if (!own.bounds || (value >= own.bounds->first && value <= own.bounds->second)) {
+        items.push_back(Config::of(value));
+      }
+    }
+    axes.push_back({own.path, Config::list(std::move(items))});
+  }
+  return Config::map(std::move(axes));
+}
+
+Vector starting_value(const Hyperparameter& given, const TypicalValue& typical) {
+  if (given.value.size() == 0) {
+    return given.bounds
+               ? typical.value.cwiseMax(given.bounds->first).cwiseMin(given.bounds->second).eval()
+               : typical.value;
+  }
+  if (!given.is_list) {
+    return Vector::Constant(typical.value.size(), given.value[0]);
+  }
+  if (!typical.is_list) {
+    throw InputError(given.where, fmt::format("{} is one number, not a list (to try several "
+                                              "values, write {{sweep: [...]}})",
+                                              given.path));
+  }
+  if (given.value.size() != typical.value.size()) {
+    throw InputError(given.where,
+                     fmt::format("{} lists {} values, but the data need {}", given.path,
+                                 given.value.size(), typical.value.size()));
+  }
+  return given.value;
+}
+
+std::vector<Vector> Parametric::starting_values(const Dataset& train) const {
+  const std::vector<TypicalValue> typical = typical_values(train);
+  std::vector<Vector> values;
+  for (const Hyperparameter& given : hyperparameters_) {
+    values.push_back(starting_value(given, typical.at(values.size())));
+  }
+  return values;
 }
 
 std::vector<TypicalValue> Parametric::typical_values(const Dataset& /*train*/) const {
@@ -38,6 +101,14 @@ void Parametric::add_numerical_gradient(const std::function<double(Parameters)>&
       gradients[k][i] += (at(kStep) - at(-kStep)) / (2 * kStep);
       moved[k][i] = parameters[k][i];
     }
+  }
+}
+
+void require_suited(const Parametric& part, const char* kind, const Config& config,
+                    const Dataset& train) {
+  if (const auto reason = part.objection(train)) {
+    throw InputError(config.location(), fmt::format("the {} '{}' does not suit the data: {}", kind,
+                                                    config.at("type").text(), *reason));
   }
 }
 

@@ -10,6 +10,9 @@ Matrix Prediction::probabilities() const {
 }
 
 Index Prediction::label(Index row) const {
+  if (labels.size() > 0) {
+    return static_cast<Index>(labels(row));
+  }
   Index best = 0;
   log_probabilities.row(row).maxCoeff(&best);
   return best;

@@ -15,6 +15,8 @@ struct PredictionField {
 inline constexpr std::array kPredictionFields{
     PredictionField{"log_probabilities", &Prediction::log_probabilities},
     PredictionField{"log_probability_bound", &Prediction::log_probability_bound},
+    PredictionField{"labels", &Prediction::labels},
+    PredictionField{"confidence", &Prediction::confidence},
     PredictionField{"mean", &Prediction::mean},
     PredictionField{"variance", &Prediction::variance},
     PredictionField{"latent_mean", &Prediction::latent_mean},

@@ -140,6 +140,11 @@ LatentMarginals SitePosterior::marginals(const Inputs& inputs) const {
   return {.means = std::move(mean), .covariance = variance};
 }
 
+std::optional<Matrix> SitePosterior::joint_covariance(const Inputs& inputs) const {
+  const Matrix cross = prior_.cross(train_, inputs);
+  return prior_.gram(inputs).dense() - product(cross, Use::transposed, factor_ * cross, Use::plain);
+}
+
 NamedArrays SitePosterior::save() const {
   return {{"precision", factor_.precision()}, {"weights", weights_}};
 }

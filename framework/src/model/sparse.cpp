@@ -5,15 +5,61 @@
 
 namespace gpclab {
 
+namespace {
+
+constexpr Index kChunk = 512;  // rows whose features stay in the cache
+
+/// Φ diag(w) Φᵀ. The rows are cut into a few slices that run in parallel, and are added in order.
+Matrix weighted_gram(const MatrixView& features, const VectorView& weights) {
+  const Index m = features.rows();
+  const Index slice = kChunk * block_count(features.cols(), 8 * kChunk);
+  std::vector<Symmetric> sums(block_count(features.cols(), slice), {Matrix::Zero(m, m)});
+  parallel_blocks(features.cols(), slice, [&](Index begin, Index count) {
+    for (Index first = begin; first < begin + count; first += kChunk) {
+      const Index rows = std::min(kChunk, begin + count - first);
+      sums[begin / slice].add_outer_products(features.middleCols(first, rows),
+                                             weights.segment(first, rows));
+    }
+  });
+  for (std::size_t k = 1; k < sums.size(); ++k) {
+    sums[0].lower += sums[k].lower;
+  }
+  return sums[0].dense();
+}
+
+}  // namespace
+
+Cholesky weight_precision(const MatrixView& features, const Matrix& precision) {
+  const Index m = features.rows();
+  const Index order = block_order(precision);
+  Symmetric p{Matrix::Identity(m * order, m * order)};
+  parallel_for(order * order, [&](Index entry) {
+    if (const Index a = entry % order, b = entry / order; a >= b) {
+      p.lower.block(a * m, b * m, m, m) += weighted_gram(features, precision.col(entry));
+    }
+  });
+  auto factor = Cholesky::of(std::move(p));
+  if (!factor) {
+    throw NumericalError("the sites leave the weights with no proper posterior");
+  }
+  return std::move(*factor);
+}
+
 InducingSet::InducingSet(Prior prior, const Inputs& candidates) : prior_(std::move(prior)) {
-  Symmetric correlation = prior_.gram(candidates);
-  const Vector sd = correlation.lower.diagonal().cwiseSqrt();
-  const Vector scale = (sd.array() > 0).select(sd.cwiseInverse(), 0);
-  correlation.lower.triangularView<Eigen::Lower>() =
-      scale.asDiagonal() * correlation.lower * scale.asDiagonal();
-  const PivotedCholesky factor = factorize_pivoted(std::move(correlation), kRedundant);
-  inputs_ = candidates.select(factor.pivots);
-  lower_ = (sd.asDiagonal() * factor.root).eval()(factor.pivots, Eigen::seqN(0, inputs_.size()));
+  std::vector<Index> kept;
+  for (Index row = 0; const double variance : prior_.variance(candidates)) {
+    if (variance > 0) {
+      kept.push_back(row);
+    }
+    ++row;
+  }
+  inputs_ = candidates.select(kept);
+  lower_ = prior_.gram(inputs_).lower;
+  lower_.diagonal() *= 1 + kInducingNoise;
+  if (kept.empty() || !factorize(lower_)) {
+    throw NumericalError(
+        "the kernel matrix of the inducing inputs is zero, or not positive semidefinite");
+  }
 }
 
 Matrix InducingSet::features(const Inputs& inputs) const {
@@ -28,6 +74,7 @@ PriorAdjoint InducingSet::adjoint(const Inputs& train, const Matrix& features,
   solve_triangular(Side::left, lower_, Use::transposed, feature_adjoint);
   Matrix gram = product(feature_adjoint, Use::plain, features, Use::transposed);
   solve_triangular(Side::right, lower_, Use::plain, gram);
+  gram.diagonal() *= 1 + kInducingNoise;
   PriorAdjoint result;
   result.grams.push_back({inputs_, {-(gram + gram.transpose()) / 4}});
   result.crosses.push_back({inputs_, train, std::move(feature_adjoint)});
@@ -74,6 +121,22 @@ LatentMarginals SparsePosterior::marginals(const Inputs& inputs) const {
   return {deviation.colwise() + inducing_.prior().mean(inputs),
           isotropic_blocks(inducing_.prior().variance(inputs), directions_.rows()) +
               transform_blocks(directions_, change)};
+}
+
+std::optional<Matrix> SparsePosterior::joint_covariance(const Inputs& inputs) const {
+  const Matrix phi = inducing_.features(inputs);
+  const Index m = inputs.size();
+  Matrix lift(weights_.covariance.size(),
+              m * directions_.rows());  // from the weights to the values
+  Matrix joint = Matrix::Zero(lift.cols(), lift.cols());
+  for (Index c = 0; c < directions_.rows(); ++c) {
+    joint.block(c * m, c * m, m, m) = inducing_.prior().gram(inputs).dense();
+    for (Index d = 0; d < directions_.cols(); ++d) {
+      lift.block(d * phi.rows(), c * m, phi.rows(), m) = directions_(c, d) * phi;
+    }
+  }
+  multiply(1, lift, Use::transposed, weights_.covariance.times(lift) - lift, Use::plain, 1, joint);
+  return joint;
 }
 
 NamedArrays SparsePosterior::save() const {

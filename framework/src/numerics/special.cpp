@@ -1,6 +1,7 @@
 #include "gpclab/numerics/special.hpp"
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace gpclab {
@@ -72,6 +73,18 @@ double log_sum_exp(const VectorView& x) {
   Array terms = x.array() - peak;
   vectorized::exp(entries(terms));
   return peak + std::log(terms.sum());
+}
+
+Vector row_log_sum_exp(Matrix x) {
+  Vector peaks = Vector::Constant(x.rows(), std::numeric_limits<double>::lowest());
+  for (const auto& column : x.colwise()) {
+    peaks = peaks.cwiseMax(column);
+  }
+  x.colwise() -= peaks;
+  vectorized::exp(entries(x));
+  Vector sums = x * Vector::Ones(x.cols());
+  vectorized::log(entries(sums));
+  return peaks + sums;
 }
 
 }  // namespace gpclab

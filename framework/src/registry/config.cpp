@@ -182,4 +182,18 @@ std::string Config::json() const {
   return fmt::format("{{{}}}", fmt::join(parts, ", "));
 }
 
+Matrix read_rows(const Config& rows) {
+  if (!rows.is_list() || rows.items().empty() || !rows.items()[0].is_list()) {
+    rows.reject("a list of rows, such as [[1, 0], [0, 1]]");
+  }
+  Matrix matrix(rows.items().size(), rows.items()[0].items().size());
+  for (Index i = 0; const Config& row : rows.items()) {
+    if (std::ssize(row.items()) != matrix.cols()) {
+      row.reject(fmt::format("a row of {} numbers, like the first", matrix.cols()));
+    }
+    std::ranges::transform(row.items(), matrix.row(i++).begin(), &Config::number);
+  }
+  return matrix;
+}
+
 }  // namespace gpclab

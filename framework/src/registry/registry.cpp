@@ -65,26 +65,39 @@ std::shared_ptr<const Component> Registry::make(const std::string& kind,
   }
 }
 
-std::vector<const Registry::Entry*> Registry::entries_used(const std::string& kind,
-                                                           const Config& resolved) const {
-  std::vector used{&entry(kind, resolved.at("type"))};
-  collect(used.front()->schema, resolved, used);
-  return used;
+Registry::Dependencies Registry::dependencies(const std::string& kind,
+                                              const Config& resolved) const {
+  Dependencies found{{&entry(kind, resolved.at("type"))}};
+  collect(found.entries.front()->schema, resolved, found);
+  return found;
 }
 
-void Registry::collect(const Schema& schema, const Config& resolved,
-                       std::vector<const Entry*>& used) const {
+void Registry::collect(const Schema& schema, const Config& resolved, Dependencies& found) const {
+  for (const auto& [kind, name] : schema.uses) {
+    found.entries.push_back(&entry(kind, Config::plain(name)));
+  }
   for (const Option& option : schema.options) {
     const Config* const value = resolved.find(option.name);
-    if (value != nullptr && option.type == Option::Type::variant) {
+    if (value == nullptr) {
+      continue;
+    }
+    if (option.type == Option::Type::file) {
+      found.files.push_back(Options(*this, schema, resolved).file(option.name));
+    } else if (option.type == Option::Type::variant) {
       collect(*std::ranges::find(option.variants, value->at("type").text(), &Schema::name), *value,
-              used);
-    } else if (value != nullptr && !option.kind.empty()) {
+              found);
+    } else if (!option.kind.empty()) {
       for (const Config& child : value->is_list() ? value->items() : std::vector{*value}) {
-        std::ranges::copy(entries_used(option.kind, child), std::back_inserter(used));
+        collect(found.entries.emplace_back(&entry(option.kind, child.at("type")))->schema, child,
+                found);
       }
     }
   }
+}
+
+std::filesystem::path Options::file(std::string_view name) const {
+  const Config& written = resolved_.at(name);
+  return find_data_file(written, std::filesystem::path(written.location().file).parent_path());
 }
 
 std::vector<Hyperparameter> Options::hyperparameters() const {

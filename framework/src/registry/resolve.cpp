@@ -114,6 +114,7 @@ Config Registry::resolve(const Option& option, const Config& value) const {
       return resolve_number(option, value);
     case Type::flag:
       return Config::plain(value.flag() ? "true" : "false", value.location());
+    case Type::file:
     case Type::text:
       return Config::quoted(value.text(), value.location());
     case Type::choice:
@@ -140,7 +141,35 @@ Config Registry::resolve(const Option& option, const Config& value) const {
   return value;
 }
 
+std::optional<Config> Registry::wrapped(const Option& option, const Config& value) const {
+  for (const Config::Entry& written :
+       value.is_map() ? value.entries() : std::vector<Config::Entry>()) {
+    const Config* const name = written.value.is_map() ? written.value.find("type") : &written.value;
+    const auto found = name != nullptr && name->is_scalar()
+                           ? entries_.find({option.kind, name->text()})
+                           : entries_.end();
+    if (found == entries_.end() || found->second.schema.takes_over != written.key) {
+      continue;
+    }
+    // The wrapper does that key's job, so a component that has such an option gets "none" for it.
+    const Config type = type_of(option, value);
+    std::vector<Config::Entry> rest = value.with("type", type).entries();
+    std::erase_if(rest, [&](const Config::Entry& each) { return each.key == written.key; });
+    if (std::ranges::count(entry(option.kind, type).schema.options, written.key, &Option::name) >
+        0) {
+      rest.push_back({written.key, Config::plain("none", written.where)});
+    }
+    const Config wrapper =
+        written.value.is_map() ? written.value : Config::map({{"type", *name}}, name->location());
+    return wrapper.with(option.kind, Config::map(std::move(rest), value.location()));
+  }
+  return std::nullopt;
+}
+
 Config Registry::resolve_typed(const Option& option, const Config& value) const {
+  if (const auto whole = wrapped(option, value)) {
+    return resolve_typed(option, *whole);
+  }
   const Config type = type_of(option, value);
   const Schema& schema =
       option.type == Type::variant

@@ -48,6 +48,10 @@ Option Option::any(std::string name, std::string description) {
   return {std::move(name), std::move(description), Type::any};
 }
 
+Option Option::file(std::string name, std::string description) {
+  return {std::move(name), std::move(description), Type::file};
+}
+
 Option Option::choice(std::string name, std::string description, std::vector<std::string> choices) {
   Option option{std::move(name), std::move(description), Type::choice};
   option.choices = std::move(choices);
@@ -107,6 +111,8 @@ std::string Option::expectation() const {
       return "a whole number" + range(*this);
     case Type::flag:
       return "true or false";
+    case Type::file:
+      return "the name of a file";
     case Type::text:
       return "text";
     case Type::choice:

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/files.hpp"
 
 namespace gpclab {
@@ -40,22 +42,6 @@ DataSource hashed(Dataset data, std::vector<Sample> samples) {
 
 }  // namespace
 
-std::filesystem::path find_data_file(const Config& name, const std::filesystem::path& first) {
-  const auto bundled = library_file().parent_path().parent_path() / "share" / "gpclab" / "data";
-  std::vector<std::filesystem::path> folders = folders_in("GPCLAB_DATA");
-  folders.insert(folders.begin(), first);
-  folders.push_back(bundled);
-  for (const auto& folder : folders) {
-    if (std::error_code ignored; std::filesystem::exists(folder / name.text(), ignored)) {
-      return folder / name.text();
-    }
-  }
-  throw InputError(name.location(),
-                   fmt::format("cannot find the data file '{}' in '{}', in the folders of "
-                               "GPCLAB_DATA, or among the bundled data sets",
-                               name.text(), first.empty() ? "." : first.string()));
-}
-
 Config resolve_data_source(const Config& written, const Registry& registry) {
   if (written.is_map() && written.find("type") != nullptr) {
     return registry.resolve(Option::component<Generator>("dataset", ""), written);
@@ -66,21 +52,29 @@ Config resolve_data_source(const Config& written, const Registry& registry) {
       .options = {
           Option::text("file", "It names a CSV file.").required(),
           Option::text("test", "A file of test rows, which replaces the split."),
-          Option::text("target", "The label column's name or position; by default the last."),
+          Option::any("target",
+                      "A column's name or position, or a list of real ones; by default the last."),
+          Option::choice("task", "By default the target's values decide.",
+                         {"classification", "regression"}),
+          Option::any("text", "Columns to read as text, even if they hold numbers."),
           Option::any("classes", "The labels, for a file that lacks some of them.")}};
   return registry.resolve(
       schema, written.is_scalar() ? Config::map({{"file", written}}, written.location()) : written);
 }
 
 DataSource load_data_source(const Config& resolved, const std::filesystem::path& study_folder) {
-  ReadOptions options;
-  if (const Config* const target = resolved.find("target")) {
-    options.target = target->text();
-  }
-  if (const Config* const classes = resolved.find("classes")) {
-    for (const Config& label : classes->items()) {
-      options.classes.push_back(label.text());
+  const auto words = [&](const char* key) {
+    std::vector<std::string> all;
+    if (const Config* const value = resolved.find(key)) {
+      std::ranges::transform(value->is_list() ? value->items() : std::vector{*value},
+                             std::back_inserter(all), &Config::text);
     }
+    return all;
+  };
+  ReadOptions options{
+      .targets = words("target"), .classes = words("classes"), .texts = words("text")};
+  if (const Config* const task = resolved.find("task")) {
+    options.task = task->text() == "regression" ? Task::regression : Task::classification;
   }
   Dataset data = read_dataset(find_data_file(resolved.at("file"), study_folder), options);
   std::vector<Sample> samples;

@@ -7,9 +7,6 @@
 
 namespace gpclab {
 
-/// Looks in `first`, then in the folders of GPCLAB_DATA, then among the bundled data sets.
-std::filesystem::path find_data_file(const Config& name, const std::filesystem::path& first);
-
 /// The data behind one entry of a study's `datasets`.
 struct DataSource {
   /// All the rows or, if there are samples, the first one's training rows.
@@ -20,7 +17,7 @@ struct DataSource {
   std::string hash;
 };
 
-/// `{file, test, target, classes}`, just a file's name, or a generator, which has a `type`.
+/// `{file, test, ...}`, just a file's name, or a generator, which has a `type`.
 Config resolve_data_source(const Config& written, const Registry& registry);
 DataSource load_data_source(const Config& resolved, const std::filesystem::path& study_folder);
 DataSource generate_data_source(const Generator& generator, const Context& context);

@@ -41,6 +41,14 @@ void require_sound(const Prediction& prediction, const Targets& targets) {
                            " has NaN or the wrong size");
     }
   }
+  if (prediction.labels.size() > 0 &&
+      (prediction.labels.minCoeff() < kRejected ||
+       prediction.labels.maxCoeff() >= static_cast<double>(targets.class_count()))) {
+    throw NumericalError("a predicted label is not one of the classes");
+  }
+  if (prediction.mean.size() > 0 && prediction.mean.cols() != targets.values.cols()) {
+    throw NumericalError("the predicted mean does not have a column for each target");
+  }
   const Matrix p = prediction.probabilities();
   if (p.size() > 0 && (p.cols() != targets.class_count() ||
                        !((p.rowwise().sum().array() - 1).abs() < 1e-6).all())) {
@@ -64,6 +72,24 @@ void warn_of_unresolved_tails(const Trial& trial, const Context& context) {
         "so the log loss is probably too high",
         unresolved));
   }
+}
+
+JointLatents joint_latents(const Model& model, const TrialRequest& request,
+                           const Context& context) {
+  const JointRequest& wanted = request.joint;
+  if (wanted.draws + wanted.prior_draws == 0 && !wanted.covariance) {
+    return {};
+  }
+  JointLatents found = model.joint(request.test->inputs, wanted, context);
+  const auto miss = [&](bool asked, const Matrix& part, const char* name) {
+    if (asked && part.size() == 0) {
+      context.warn(fmt::format("this method gives no {}", name));
+    }
+  };
+  miss(wanted.draws > 0, found.draws, "posterior draws");
+  miss(wanted.prior_draws > 0, found.prior_draws, "prior draws");
+  miss(wanted.covariance, found.covariance, "joint covariance");
+  return found;
 }
 
 }  // namespace
@@ -96,13 +122,7 @@ Record run_trial(const Estimator& estimator, const TrialRequest& request, Contex
       trial.prediction = model->predict(request.test->inputs, context);
       require_sound(trial.prediction, trial.test);
       warn_of_unresolved_tails(trial, context);
-      if (request.draws > 0) {
-        record.draws =
-            model->draw_latent(request.test->inputs, request.draws, context).value_or(Matrix());
-        if (record.draws.size() == 0) {
-          context.warn("this method gives no posterior draws; the samplers do");
-        }
-      }
+      record.joint = joint_latents(*model, request, context);
     }
     if (request.wants_leave_one_out && (trial.leave_one_out = model->leave_one_out(context))) {
       require_sound(*trial.leave_one_out, trial.train);

@@ -15,8 +15,8 @@ struct Record {
   bool tried_leave_one_out = false;
   double fit_seconds = 0;
   double predict_seconds = 0;
-  /// If they were asked for; see Posterior::draw. They are not stored.
-  Matrix draws{};
+  /// What was asked for of it. It is not stored.
+  JointLatents joint{};
 
   [[nodiscard]] bool failed() const { return trial.summary.status == Status::failed; }
 };
@@ -26,8 +26,8 @@ struct TrialRequest {
   /// Null for no test.
   const Dataset* test = nullptr;
   bool wants_leave_one_out = false;
-  /// Of the latent values at the test inputs.
-  Index draws = 0;
+  /// At the test inputs.
+  JointRequest joint{};
 };
 
 /// Fits and predicts. Warnings and any exception but Cancelled end up in the record.

@@ -136,6 +136,11 @@ Json outcome_json(const Record& record) {
   if (!summary.tuning.empty()) {
     json["tuning"] = summary.tuning;
   }
+  for (const Table& table : summary.tables) {
+    for (const auto& [name, value] : table.entries) {
+      json["tables"][table.name][name] = number_json(value);
+    }
+  }
   json["warnings"] = record.warnings;
   json["seconds"] = {{"fit", record.fit_seconds}, {"predict", record.predict_seconds}};
   return json;
@@ -170,6 +175,13 @@ Record read_record(const Json& json) {
                   .tuning = json.value("tuning", "")};
   for (const auto& item : json.at("diagnostics").items()) {
     summary.diagnostics[item.key()] = read_number(item.value());
+  }
+  const Json tables = json.value("tables", Json::object());
+  for (const auto& table : tables.items()) {
+    summary.tables.push_back({table.key()});
+    for (const auto& item : table.value().items()) {
+      summary.tables.back().entries.emplace_back(item.key(), read_number(item.value()));
+    }
   }
   const auto classes = json.at("classes").get<std::vector<std::string>>();
   Record record{.trial = {std::move(summary),

@@ -30,8 +30,7 @@ const Schema& study_schema() {
           Option::any("split", "How data without a test file is divided.").by_default("k_fold"),
           Option::any("methods", "It maps names to estimators.").required(),
           Option::text("reference", "The method that all are compared with."),
-          Option::any("metrics", "The columns of the results.")
-              .by_default("[log_evidence, error_rate, log_loss, information_bits]"),
+          Option::any("metrics", "The columns of the results: a list, or a map from your names."),
           Option::any("expect", "Figures that the study should reproduce.").by_default("[]")}};
   return schema;
 }
@@ -62,7 +61,9 @@ class Planner {
 
   Study plan() && {
     // The cheap checks come first, so that a misspelt key does not wait for large files.
-    read_metrics();
+    if (const Config* const metrics = study_.config.find("metrics")) {
+      read_metrics(*metrics);
+    }
     methods_ = read_methods(study_.config.at("methods"), registry_);
     read_reference();
     const std::vector<Swept> schemes = read_schemes();
@@ -72,15 +73,24 @@ class Planner {
         add_jobs(dataset.key, variant, schemes);
       }
     }
+    if (study_.metrics.empty()) {
+      read_metrics(usual_metrics());
+    }
     read_expectations();
     return std::move(study_);
   }
 
  private:
-  /// The hashes of the libraries behind a component, which are also noted for the manifest.
+  /// The hashes of the files and libraries behind a component. Libraries are noted for the
+  /// manifest.
   std::string libraries_of(const char* kind, const Config& resolved) {
     std::set<std::string> hashes;
-    for (const Registry::Entry* entry : registry_.entries_used(kind, resolved)) {
+    const Registry::Dependencies used = registry_.dependencies(kind, resolved);
+    for (const std::filesystem::path& file : used.files) {
+      std::string& hash = file_hashes_[file];
+      hashes.insert(hash = hash.empty() ? content_hash(read_file(file)) : hash);
+    }
+    for (const Registry::Entry* entry : used.entries) {
       if (entry->library) {
         hashes.insert(entry->library->hash);
         study_.libraries[entry->library->file.filename().string()] = entry->library->hash;
@@ -89,13 +99,33 @@ class Planner {
     return fmt::to_string(fmt::join(hashes, " "));
   }
 
-  void read_metrics() {
+  [[nodiscard]] Config usual_metrics() const {
+    const auto any_is = [&](bool real) {
+      return std::ranges::any_of(study_.jobs, [&](const Job& job) {
+        return job.partition->source->data.targets.classes.empty() == real;
+      });
+    };
+    return Config::parse(fmt::format(
+        "[log_evidence{}{}]", any_is(false) ? ", error_rate, log_loss, information_bits" : "",
+        any_is(true) ? ", rmse, log_predictive_density" : ""));
+  }
+
+  void read_metrics(const Config& written) {
+    const bool named = written.is_map() && written.find("type") == nullptr;
+    std::vector<Config> items;
+    if (named) {
+      std::ranges::transform(written.entries(), std::back_inserter(items), &Config::Entry::value);
+    }
     const Config list =
-        registry_.resolve(Option::components<Metric>("metrics", ""), study_.config.at("metrics"));
+        registry_.resolve(Option::components<Metric>("metrics", ""),
+                          named ? Config::list(items, written.location()) : written);
     for (const Config& item : list.items()) {
-      const std::string& name = item.at("type").text();
+      const std::string& name =
+          named ? written.entries()[study_.metrics.size()].key : item.at("type").text();
       if (std::ranges::count(study_.metrics, name, &NamedMetric::name) > 0) {
-        throw InputError(item.location(), fmt::format("the metric '{}' is listed twice", name));
+        throw InputError(
+            item.location(),
+            fmt::format("the metric '{}' is listed twice; to name each, write a map", name));
       }
       study_.metrics.push_back({name, registry_.make<Metric>(item)});
       libraries_of(Metric::kKind, item);
@@ -272,6 +302,7 @@ class Planner {
   const Context& context_;
   std::vector<std::shared_ptr<const Method>> methods_;
   std::map<const Method*, const Method*> references_;
+  std::map<std::filesystem::path, std::string> file_hashes_;
   Index cells_ = 0;
 };
 

@@ -26,18 +26,25 @@ struct Targets {
 struct Dataset {
   Inputs inputs{};
   Targets targets{};
-  /// The column that the targets came from.
-  std::string target_name{};
+  /// The columns that the targets came from.
+  std::vector<std::string> target_names{};
 
   [[nodiscard]] Index size() const { return inputs.size(); }
+  /// For messages: "'y' holds real values" or "'y' has 2 classes: no, yes".
+  [[nodiscard]] std::string target_text() const;
   [[nodiscard]] Dataset select(std::span<const Index> rows) const;
 };
 
+enum class Task { detect, classification, regression };
+
 struct ReadOptions {
-  /// A column's name, or its position from 1. By default the last.
-  std::string target{};
+  /// Columns' names, or positions from 1. By default the last. Only real targets can be several.
+  std::vector<std::string> targets{};
   /// The labels, for a file that may lack some. By default those that it has.
   std::vector<std::string> classes{};
+  Task task = Task::detect;
+  /// Columns to read as text, even if they hold numbers.
+  std::vector<std::string> texts{};
 };
 
 /// Reads a CSV file with a header row, gzipped or not. A column is numeric or text throughout.
@@ -46,6 +53,10 @@ Dataset read_dataset(const std::filesystem::path& file, const ReadOptions& optio
 
 /// Reads test cases for `train`: columns are matched by name, and labels must be among its classes.
 Dataset read_test_set(const std::filesystem::path& file, const Dataset& train);
+
+/// A file of numbers alone, which may be infinite. It may have a header row, and names for its rows
+/// under an empty first heading, as R and pandas write them.
+Matrix read_matrix_file(const std::filesystem::path& file);
 
 /// Shifts and scales each feature to mean 0 and variance 1 on the inputs that it was made from.
 class Standardizer {

@@ -53,6 +53,7 @@ class CoupledPosterior : public Posterior {
                    std::shared_ptr<const CoupledFactor> factor, Matrix weights);
 
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
+  [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override;
   /// "precision" and "weights".
   [[nodiscard]] NamedArrays save() const override;
   /// The cavities.

@@ -8,6 +8,19 @@
 
 namespace gpclab {
 
+struct JointRequest {
+  Index draws = 0;
+  Index prior_draws = 0;
+  bool covariance = false;
+};
+
+/// Laid out as by Posterior::draw and Posterior::joint_covariance.
+struct JointLatents {
+  Matrix draws{};
+  Matrix prior_draws{};
+  Matrix covariance{};
+};
+
 /// A fitted estimator. Immutable, and safe to share between threads.
 class Model {
  public:
@@ -21,10 +34,11 @@ class Model {
     return std::nullopt;
   }
 
-  /// As Posterior::draw.
-  [[nodiscard]] virtual std::optional<Matrix> draw_latent(const Inputs& /*inputs*/, Index /*count*/,
-                                                          const Context& /*context*/) const {
-    return std::nullopt;
+  /// What is wanted, and what the model can give, of the latent values at all the inputs together.
+  [[nodiscard]] virtual JointLatents joint(const Inputs& /*inputs*/,
+                                           const JointRequest& /*request*/,
+                                           const Context& /*context*/) const {
+    return {};
   }
 };
 
@@ -56,6 +70,12 @@ class Estimator : public Component {
   /// Its own resolved configuration, with the options filled in whose defaults depend on the data.
   [[nodiscard]] virtual Config completed(const Config& resolved, const Dataset& /*data*/) const {
     return resolved;
+  }
+
+  /// What cross-validation should try if the user gives no grid: a map from options' paths to
+  /// lists.
+  [[nodiscard]] virtual Config usual_grid(const Dataset& /*train*/) const {
+    return Config::map({});
   }
 
   /// A fit that would not fit in memory is refused.

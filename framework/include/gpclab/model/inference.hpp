@@ -67,11 +67,17 @@ class Inference : public Component {
   [[nodiscard]] virtual std::optional<std::string> objection(
       const Likelihood& likelihood) const = 0;
 
+  /// Throws InputError if its options do not suit such data. Also asked before any work starts.
+  virtual void check(const Dataset& /*train*/) const {}
+
   /// Whether solutions can have an adjoint. If not, tuning searches without derivatives.
   [[nodiscard]] virtual bool has_gradient() const { return false; }
 
   /// Whether `infer` takes a prior for each latent function.
   [[nodiscard]] virtual bool separates_priors() const { return false; }
+
+  /// Whether it takes a scalar likelihood on several real targets at once.
+  [[nodiscard]] virtual bool takes_several_targets() const { return false; }
 
   /// About the most bytes that `infer` holds at once. By default, three n x n matrices a function.
   [[nodiscard]] virtual double memory(const Extent& extent) const {

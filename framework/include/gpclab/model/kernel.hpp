@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpclab/base/context.hpp"
 #include "gpclab/model/parametric.hpp"
 
 namespace gpclab {
@@ -25,8 +26,46 @@ class Kernel : public Parametric {
   virtual void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
                              Gradients gradients) const;
 
-  /// By default a kernel reads the numeric features, and objects to text that it would ignore.
+  /// By default a kernel needs numeric features.
   [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override;
+
+  /// The text columns that it reads as they are. Any others reach it as numeric indicators.
+  [[nodiscard]] virtual std::vector<std::string> text_columns(const Inputs& /*inputs*/) const {
+    return {};
+  }
+
+  /// Whether all of its Gram matrices are positive semidefinite, as a Gaussian process needs.
+  [[nodiscard]] virtual bool semidefinite() const { return true; }
+
+  /// If it learns anything from the training inputs: a copy that has, with the same
+  /// hyperparameters. Only that copy is evaluated. It must not depend on the context's random
+  /// stream.
+  [[nodiscard]] virtual std::shared_ptr<const Kernel> adapted(const Inputs& /*train*/,
+                                                              const Context& /*context*/) const {
+    return nullptr;
+  }
+};
+
+/// The kernel itself, or its adapted copy.
+std::shared_ptr<const Kernel> adapt(std::shared_ptr<const Kernel> kernel, const Inputs& train,
+                                    const Context& context);
+
+/// A kernel on the strings of one column.
+class TextKernel : public Kernel {
+ public:
+  /// The options may name that `column`; otherwise the data must have only one of text.
+  explicit TextKernel(const Options& options);
+
+  static Option column_option();
+
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override;
+  [[nodiscard]] std::vector<std::string> text_columns(const Inputs& inputs) const override;
+
+ protected:
+  [[nodiscard]] std::span<const std::string> strings(const Inputs& inputs) const;
+
+ private:
+  std::string column_;
 };
 
 /// Makes a kernel from a function of two inputs.
@@ -49,7 +88,7 @@ class PairwiseKernel : public Kernel {
   [[nodiscard]] Matrix evaluate(const KernelBlock& block) const final;
 };
 
-/// The prior mean of a latent function.
+/// A function of the inputs, such as the prior mean of a latent function.
 class Mean : public Parametric {
  public:
   static constexpr const char* kKind = "mean";

@@ -89,7 +89,7 @@ class ScalarLikelihood : public Likelihood {
   virtual void backpropagate_expected(const Observation& y, const Gaussian& base,
                                       Gradients gradients) const;
 
-  [[nodiscard]] Index latent_count(const Targets& /*targets*/) const final { return 1; }
+  [[nodiscard]] Index latent_count(const Targets& /*targets*/) const override { return 1; }
   [[nodiscard]] Vector log_densities(const Observations& y, const MatrixView& f) const override;
 
   /// The defaults below are for two classes; a likelihood of other targets overrides both.
@@ -137,6 +137,13 @@ class GaussianThreshold {
 class GaussianArgmax {
  public:
   virtual ~GaussianArgmax() = default;
+};
+
+/// A second base for the likelihood N(y; f, noise), whose only hyperparameter is that variance.
+/// With several targets it has a latent function for each.
+class GaussianNoise {
+ public:
+  virtual ~GaussianNoise() = default;
 };
 
 /// A second base for the scalar likelihood σ(y f).

@@ -26,9 +26,26 @@ struct TypicalValue {
   bool is_list = false;
   /// Default bounds lie this far from the value's coordinate, on either side.
   double reach = 16;
+  /// For a list of length scales, the feature that each belongs to.
+  std::vector<std::string> features{};
 
   static TypicalValue scalar(double value) { return {Vector::Constant(1, value)}; }
 };
+
+/// The variance that a latent function is likely to have: 1 for classes, else the targets' mean
+/// square.
+double typical_variance(const Targets& targets);
+
+/// The factor that gives that variance to a kernel whose diagonal is about `diagonal` without it.
+TypicalValue signal_variance(const Dataset& train, double diagonal = 1);
+
+/// A grid for cross-validation, about the values of those hyperparameters that are free, positive
+/// and scalar. Lengths and widths move by factors of 2, and the others by factors of 10.
+Config grid_about(const std::vector<Hyperparameter>& hyperparameters, Parameters values);
+
+/// Where tuning starts, in the typical value's shape. Throws InputError if a list has another
+/// length.
+Vector starting_value(const Hyperparameter& given, const TypicalValue& typical);
 
 class Parametric : public Component {
  public:
@@ -43,6 +60,9 @@ class Parametric : public Component {
   /// One for each hyperparameter. By default the value that was given, or else coordinate 0.
   [[nodiscard]] virtual std::vector<TypicalValue> typical_values(const Dataset& train) const;
 
+  /// starting_value for each hyperparameter.
+  [[nodiscard]] std::vector<Vector> starting_values(const Dataset& train) const;
+
   /// Why this component cannot be used on such data, if it cannot. Asked before any work starts.
   [[nodiscard]] virtual std::optional<std::string> objection(const Dataset& train) const;
 
@@ -55,6 +75,10 @@ class Parametric : public Component {
  private:
   std::vector<Hyperparameter> hyperparameters_;
 };
+
+/// Throws any objection as an InputError at the component's resolved configuration.
+void require_suited(const Parametric& part, const char* kind, const Config& config,
+                    const Dataset& train);
 
 /// Appends the hyperparameters of `part`, with "prefix." before each path.
 void append_hyperparameters(std::vector<Hyperparameter>& all, const std::string& prefix,

@@ -7,6 +7,7 @@
 #include "gpclab/base/random.hpp"
 #include "gpclab/data/inputs.hpp"
 #include "gpclab/model/prediction.hpp"
+#include "gpclab/numerics/linalg.hpp"
 
 namespace gpclab {
 
@@ -48,12 +49,18 @@ class Posterior {
   /// If it has that form, which lets it guide a sampler.
   [[nodiscard]] virtual std::optional<Sites> sites() const { return std::nullopt; }
 
-  /// Joint draws of the latent values at the inputs, stacked like LatentMarginals::means; nothing
-  /// if the method gives none.
-  [[nodiscard]] virtual std::optional<Matrix> draw(const Inputs& /*inputs*/, Index /*count*/,
-                                                   RandomStream /*random*/) const {
+  /// Of a Gaussian posterior: the covariance of all n C latent values, the first function's first.
+  [[nodiscard]] virtual std::optional<Matrix> joint_covariance(const Inputs& /*inputs*/) const {
     return std::nullopt;
   }
+
+  /// Joint draws of the latent values at the inputs, stacked like LatentMarginals::means; nothing
+  /// if the method gives none. By default, from the joint covariance.
+  [[nodiscard]] virtual std::optional<Matrix> draw(const Inputs& inputs, Index count,
+                                                   RandomStream random) const;
 };
+
+/// Such draws for an n x C mean and a covariance of order n C, which may be singular.
+Matrix draw_gaussian(const Matrix& mean, Symmetric covariance, Index count, RandomStream random);
 
 }  // namespace gpclab

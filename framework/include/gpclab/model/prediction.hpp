@@ -29,12 +29,19 @@ struct LatentMarginals {
   [[nodiscard]] Matrix variance() const;
 };
 
+/// In place of a label, where a model declines to decide.
+inline constexpr Index kRejected = -1;
+
 /// What a model says about n inputs, one row each. A part that does not apply is empty.
 struct Prediction {
   /// A column for each class. Logarithms keep the far tails, which the log loss needs.
   Matrix log_probabilities{};
   /// A variational method's lower bounds on those.
   Matrix log_probability_bound{};
+  /// One column of decisions, if they are not simply the most probable classes.
+  Matrix labels{};
+  /// One column, if the model ranks its decisions by anything but their probability; more is surer.
+  Matrix confidence{};
   /// A column for each real target.
   Matrix mean{};
   Matrix variance{};
@@ -47,7 +54,8 @@ struct Prediction {
   Matrix latent_variance_std_error{};
 
   [[nodiscard]] Matrix probabilities() const;
-  /// The most probable class; of equals, the first.
+  [[nodiscard]] bool classifies() const { return labels.size() + log_probabilities.size() > 0; }
+  /// The decision, or else the first of the most probable classes.
   [[nodiscard]] Index label(Index row) const;
 };
 

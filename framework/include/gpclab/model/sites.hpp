@@ -47,6 +47,7 @@ class SitePosterior : public Posterior {
   SitePosterior(Prior prior, Inputs train, SiteFactor factor, Vector weights);
 
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
+  [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override;
   /// "precision" and "weights".
   [[nodiscard]] NamedArrays save() const override;
   /// The cavities: each training marginal with its own site divided out.

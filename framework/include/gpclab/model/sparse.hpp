@@ -9,13 +9,13 @@
 
 namespace gpclab {
 
-/// An input with less than this share of its prior variance left unexplained adds nothing but
-/// rounding error to an inducing set.
-inline constexpr double kRedundant = 1e-6;
+/// An inducing value is the latent value plus noise with this share of its variance. That leaves
+/// the model as it is and any bound valid, and keeps both smooth as the inputs become redundant.
+inline constexpr double kInducingNoise = 1e-10;
 
 class InducingSet {
  public:
-  /// Leaves out the candidates that the others make redundant.
+  /// Leaves out any candidate whose prior variance is zero.
   InducingSet(Prior prior, const Inputs& candidates);
 
   [[nodiscard]] const Prior& prior() const { return prior_; }
@@ -42,6 +42,10 @@ struct WeightDistribution {
   Symmetric covariance;
 };
 
+/// The precision I + Σ W_i ⊗ φ_i φ_iᵀ that D x D site precisions give the weights. Throws
+/// NumericalError unless it is positive definite.
+Cholesky weight_precision(const MatrixView& features, const Matrix& precision);
+
 /// The D x D covariance of φᵀ w for each column φ of `features`.
 Matrix feature_covariance(const Symmetric& covariance, const MatrixView& features);
 
@@ -52,6 +56,7 @@ class SparsePosterior : public Posterior {
   SparsePosterior(InducingSet inducing, WeightDistribution weights, Matrix directions);
 
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
+  [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override;
   /// "inducing" (the inputs' features), "identities", "mean", "covariance" and "directions".
   [[nodiscard]] NamedArrays save() const override;
 
@@ -94,6 +99,8 @@ class Selector : public Component {
 
   /// Their number, if the selector does not need to be told.
   [[nodiscard]] virtual std::optional<Index> count() const { return std::nullopt; }
+  /// Throws InputError if it cannot serve such inputs.
+  virtual void check(const Inputs& /*train*/) const {}
   /// It may return fewer than were wanted, if the rest would be redundant.
   [[nodiscard]] virtual Inputs select(const Selection& selection, const Context& context) const = 0;
 };

@@ -29,6 +29,12 @@ struct NamedValue {
   bool is_list = false;
 };
 
+/// Fitted figures with names, such as each feature's relevance.
+struct Table {
+  std::string name;
+  std::vector<std::pair<std::string, double>> entries{};
+};
+
 struct Summary {
   Status status = Status::converged;
   std::optional<Evidence> log_evidence{};
@@ -46,6 +52,7 @@ struct Summary {
   std::vector<NamedValue> gradient{};
   /// Why tuning stopped; empty if there was none.
   std::string tuning{};
+  std::vector<Table> tables{};
 };
 
 }  // namespace gpclab

@@ -26,6 +26,8 @@ Derivatives log_sigmoid_derivatives(double z);
 
 /// log Σ exp(x_i).
 double log_sum_exp(const VectorView& x);
+/// The same for each row.
+Vector row_log_sum_exp(Matrix x);
 
 /// The entries of a vector, array or matrix that owns them.
 template <class Derived>

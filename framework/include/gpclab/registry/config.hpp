@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gpclab/base/error.hpp"
+#include "gpclab/base/matrix.hpp"
 
 namespace gpclab {
 
@@ -52,6 +53,10 @@ class Config {
 
   /// This map with one key set.
   [[nodiscard]] Config with(const std::string& key, const Config& value) const;
+  /// This tree with the value at a path such as "kernel.terms[0].variance" set. On the way, a name
+  /// is short for {`shorthand`: name}, and numbers for {value: numbers}.
+  [[nodiscard]] Config with_path(std::string_view path, const Config& value,
+                                 const std::string& shorthand = "type") const;
   /// This tree with every node placed at `where`.
   [[nodiscard]] Config located_at(const Location& where) const;
 
@@ -73,5 +78,12 @@ struct Config::Entry {
   /// Of the key.
   Location where{};
 };
+
+/// A list of equally long lists of numbers.
+Matrix read_rows(const Config& rows);
+
+/// The data file that a text names. It is looked for in `first`, then in the folders of
+/// GPCLAB_DATA, then among the bundled data sets.
+std::filesystem::path find_data_file(const Config& name, const std::filesystem::path& first);
 
 }  // namespace gpclab

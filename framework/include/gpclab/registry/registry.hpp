@@ -74,9 +74,12 @@ class Registry {
   /// The same for the value of one option.
   [[nodiscard]] Config resolve(const Option& option, const Config& value) const;
 
-  /// The entries of a resolved component and of all that are nested in it.
-  [[nodiscard]] std::vector<const Entry*> entries_used(const std::string& kind,
-                                                       const Config& resolved) const;
+  /// What a resolved component and all that are nested in it rest on.
+  struct Dependencies {
+    std::vector<const Entry*> entries{};
+    std::vector<std::filesystem::path> files{};
+  };
+  [[nodiscard]] Dependencies dependencies(const std::string& kind, const Config& resolved) const;
 
   /// Sorted by kind, then name.
   [[nodiscard]] std::vector<const Entry*> entries() const;
@@ -85,7 +88,8 @@ class Registry {
  private:
   [[nodiscard]] const Entry& entry(const std::string& kind, const Config& name) const;
   [[nodiscard]] Config resolve_typed(const Option& option, const Config& value) const;
-  void collect(const Schema& schema, const Config& resolved, std::vector<const Entry*>& used) const;
+  [[nodiscard]] std::optional<Config> wrapped(const Option& option, const Config& value) const;
+  void collect(const Schema& schema, const Config& resolved, Dependencies& found) const;
   void load_library(const std::filesystem::path& file);
 
   std::map<std::pair<std::string, std::string>, Entry> entries_;
@@ -104,6 +108,9 @@ class Options {
   [[nodiscard]] const Config& resolved() const { return resolved_; }
   [[nodiscard]] const Location& location() const { return resolved_.location(); }
   [[nodiscard]] const Registry& registry() const { return registry_; }
+
+  /// A file is looked for as data is, starting beside the file that names it.
+  [[nodiscard]] std::filesystem::path file(std::string_view name) const;
 
   /// All of the schema's hyperparameters, in its order.
   [[nodiscard]] std::vector<Hyperparameter> hyperparameters() const;

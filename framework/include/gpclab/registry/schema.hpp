@@ -21,6 +21,7 @@ struct Option {
     integer,
     flag,
     text,
+    file,
     choice,
     hyperparameter,
     component,
@@ -35,6 +36,8 @@ struct Option {
   static Option integer(std::string name, std::string description);
   static Option flag(std::string name, std::string description);
   static Option text(std::string name, std::string description);
+  /// The name of a data file; see Options::file. Stored results depend on its content.
+  static Option file(std::string name, std::string description);
   static Option choice(std::string name, std::string description, std::vector<std::string> choices);
   /// A number, or {value, fixed, bounds, prior}.
   static Option hyperparameter(std::string name, std::string description,
@@ -89,6 +92,13 @@ struct Schema {
   std::string description;
   std::string citation{};
   std::vector<Option> options{};
+  /// The kind and name of each component that it makes by itself. Stored results depend on those
+  /// too.
+  std::vector<std::pair<std::string, std::string>> uses{};
+  /// For a wrapper that any component of its kind can ask for, the key under which it does. With
+  /// "tune", {type: x, tune: {type: wrapper, ...}} is short for {type: wrapper, KIND: {type: x},
+  /// ...}.
+  std::string takes_over{};
 };
 
 }  // namespace gpclab

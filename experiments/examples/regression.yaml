@@ -1,0 +1,18 @@
+# Regression on the motorcycle data: head acceleration against time.
+version: 1
+
+datasets:
+  mcycle: mcycle.csv
+split: {type: k_fold, folds: 5}
+
+methods:
+  exact: {type: gp, likelihood: gaussian, inference: exact}
+  sparse: {type: gp, inference: {type: variational, inducing: 12, selector: k_means}}
+  kernel_ridge: {type: kernel_ridge, tune: cross_validation}
+  nadaraya_watson: {type: nadaraya_watson, target_bandwidth: 0.3, tune: cross_validation}
+  rbf_network:
+    type: rbf_network
+    centres: {sweep: [subset, k_means, orthogonal_least_squares]}
+    normalized: {sweep: [false, true]}
+
+metrics: [log_evidence, rmse, mae, log_predictive_density, coverage, loo_rmse, loo_log_predictive_density]

@@ -1,0 +1,16 @@
+# Kernels on DNA: which stretches of 57 bases are promoters?
+version: 1
+
+datasets:
+  promoters: promoters.csv
+split: {type: k_fold, folds: 10}
+
+methods:
+  spectrum: {kernel: {type: spectrum, length: 4}}
+  positional: {kernel: {type: positional, length: 4}}
+  hidden_markov: {kernel: {type: hidden_markov, states: 3}}
+  fisher: {kernel: {type: fisher, model: hidden_markov, states: 3, information: false}}
+
+expect:
+  - {dataset: promoters, method: spectrum, metric: error_rate, at_most: 0.15}
+  - {dataset: promoters, method: positional, metric: error_rate, at_most: 0.15}

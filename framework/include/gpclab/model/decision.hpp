@@ -1,0 +1,46 @@
+// From class probabilities to decisions (Rasmussen and Williams 2006, section 3.1.1).
+#pragma once
+
+#include "gpclab/data/dataset.hpp"
+#include "gpclab/model/prediction.hpp"
+#include "gpclab/registry/config.hpp"
+
+namespace gpclab {
+
+/// The cost of each decision (column) for each true class (row).
+class LossMatrix {
+ public:
+  /// A list of rows, with the classes in their sorted order.
+  explicit LossMatrix(const Config& rows);
+
+  /// Throws InputError unless it has a row and a column for each class.
+  [[nodiscard]] const Matrix& for_classes(Index classes) const;
+  /// For each row, the decision with the least expected loss.
+  [[nodiscard]] Vector decide(const Prediction& prediction) const;
+
+ private:
+  Matrix losses_;
+  Location where_;
+};
+
+enum class Confidence {
+  top,  ///< the largest probability
+  gap,  ///< its lead over the second largest
+};
+
+/// The logarithm of one minus each row's confidence, which keeps confident rows apart.
+Vector log_doubt(const Prediction& prediction, Confidence measure);
+
+/// Scores of the rows that remain as the least confident are rejected: entry k is without k of
+/// them. Rows of equal confidence count as rejected in equal shares.
+struct RejectionCurve {
+  Vector error_rate;
+  /// Over predicting the training frequencies; empty without probabilities.
+  Vector information_bits;
+};
+
+/// It ranks by the prediction's own confidence, if that has one.
+RejectionCurve rejection_curve(const Targets& train, const Targets& test,
+                               const Prediction& prediction, Confidence measure);
+
+}  // namespace gpclab

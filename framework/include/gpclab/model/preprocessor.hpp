@@ -1,0 +1,47 @@
+#pragma once
+
+#include "gpclab/base/context.hpp"
+#include "gpclab/data/dataset.hpp"
+#include "gpclab/model/prediction.hpp"
+
+namespace gpclab {
+
+/// The way from rows as they were read to what a method sees, learnt from the training rows alone.
+/// A text column becomes indicators named "column=value", or is left out if it only names its rows.
+/// A missing value or a new category becomes the training mean.
+class Preprocessor {
+ public:
+  /// `verbatim` names the text columns to keep as they are. Standardising takes in real targets
+  /// too.
+  Preprocessor(const Dataset& train, bool standardize,
+               const std::vector<std::string>& verbatim = {});
+
+  /// Of all that it does beyond standardising, it warns.
+  [[nodiscard]] Dataset prepare(const Dataset& train, const Context& context) const;
+  [[nodiscard]] Inputs operator()(const Inputs& inputs, const Context& context) const;
+
+  /// In the targets' own units. Latent values have a column for each target.
+  [[nodiscard]] Prediction restore(Prediction prediction) const;
+  [[nodiscard]] Matrix restore_latent(Matrix values) const;
+  /// What one unit of each prepared target is worth; empty if targets are not scaled.
+  [[nodiscard]] const Eigen::RowVectorXd& target_units() const { return targets_.sd; }
+
+ private:
+  struct Categorical {
+    Index column;
+    /// Sorted. Of two, only the second gets an indicator.
+    std::vector<std::string> levels;
+  };
+
+  /// With NaN for what is missing or new.
+  [[nodiscard]] Inputs::Columns encode(const Inputs& inputs, const Context& context) const;
+
+  std::vector<Index> verbatim_;
+  std::vector<Categorical> categoricals_;
+  std::vector<std::string> identifiers_;
+  Eigen::RowVectorXd fill_;
+  std::optional<Standardizer> standardizer_;
+  ColumnMoments targets_;
+};
+
+}  // namespace gpclab

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "gpclab/base/random.hpp"
+
+namespace gpclab {
+
+/// Between each row of x and each row of z, summed directly, so a large offset does no harm.
+Matrix squared_distances(const MatrixView& x, const MatrixView& z);
+
+/// Centres for the rows of x, by Lloyd's iteration from a k-means++ start. There are fewer than
+/// `count` if x has fewer distinct rows.
+Matrix k_means(const MatrixView& x, Index count, RandomStream random);
+
+}  // namespace gpclab

@@ -1,0 +1,187 @@
+#include "baseline.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/model/preprocessor.hpp"
+#include "gpclab/registry/plugin.hpp"
+
+namespace gpclab::baselines {
+namespace {
+
+class NoMean final : public Mean {
+ public:
+  [[nodiscard]] Vector evaluate(Parameters /*parameters*/, const Inputs& inputs) const override {
+    return Vector::Zero(inputs.size());
+  }
+};
+
+class BaselineModel final : public Model {
+ public:
+  BaselineModel(std::shared_ptr<const Baseline> method, Preprocessor preprocessor, Setting setting,
+                NamedArrays learnt, Summary summary)
+      : method_(std::move(method)),
+        preprocessor_(std::move(preprocessor)),
+        setting_(std::move(setting)),
+        learnt_(std::move(learnt)),
+        summary_(std::move(summary)) {}
+
+  [[nodiscard]] const Summary& summary() const override { return summary_; }
+
+  [[nodiscard]] Prediction predict(const Inputs& raw, const Context& context) const override {
+    constexpr Index kBatch = 256;
+    const Inputs inputs = preprocessor_(raw, context);
+    std::vector<Prediction> parts(block_count(inputs.size(), kBatch));
+    parallel_blocks(inputs.size(), kBatch, [&](Index begin, Index count) {
+      context.checkpoint();
+      parts[begin / kBatch] = method_->apply(setting_, learnt_, inputs.slice(begin, count));
+    });
+    return preprocessor_.restore(concatenate(parts));
+  }
+
+  [[nodiscard]] std::optional<Prediction> leave_one_out(const Context& /*context*/) const override {
+    const auto found = method_->leave_one_out(setting_, learnt_);
+    return found ? std::optional(preprocessor_.restore(*found)) : std::nullopt;
+  }
+
+ private:
+  std::shared_ptr<const Baseline> method_;
+  Preprocessor preprocessor_;
+  Setting setting_;
+  NamedArrays learnt_;
+  Summary summary_;
+};
+
+const Context kQuiet{.on_warning = [](const std::string&) {}};
+
+}  // namespace
+
+struct Baseline::Prepared {
+  Preprocessor preprocessor;
+  Setting setting;
+  /// Its own, then the kernel's.
+  std::vector<Hyperparameter> hyperparameters{};
+  std::vector<Vector> values{};
+};
+
+Baseline::Baseline(const Options& options, Task task)
+    : options_(options.resolved()),
+      task_(task),
+      own_(options.hyperparameters()),
+      kernel_(options.has("kernel") ? options.component<Kernel>("kernel") : nullptr) {}
+
+Schema Baseline::schema(Schema own, const char* kernel) {
+  if (kernel != nullptr) {
+    own.options.insert(
+        own.options.begin(),
+        Option::component<Kernel>("kernel", "At its given or default hyperparameters.")
+            .by_default(kernel));
+  }
+  own.options.push_back(
+      Option::flag(
+          "standardize",
+          "Scale each feature and real target to mean 0 and variance 1 on the training rows.")
+          .by_default("true"));
+  return own;
+}
+
+Baseline::Prepared Baseline::prepare(const Dataset& data, bool adapting,
+                                     const Context& context) const {
+  const std::string& name = options_.at("type").text();
+  if (data.targets.classes.empty() != (task_ == Task::regression)) {
+    throw InputError(options_.location(),
+                     fmt::format("{} needs {}, but {}", name,
+                                 task_ == Task::regression ? "real targets" : "class labels",
+                                 data.target_text()));
+  }
+  const Preprocessor preprocessor(
+      data, options_.at("standardize").flag(),
+      kernel_ ? kernel_->text_columns(data.inputs) : std::vector<std::string>());
+  Prepared all{preprocessor, {preprocessor.prepare(data, context)}, own_};
+  const Dataset& train = all.setting.train;
+  if (kernel_) {
+    require_suited(*kernel_, Kernel::kKind, options_.at("kernel"), train);
+  } else if (train.inputs.dimension() == 0) {
+    throw InputError(options_.location(),
+                     name + " needs numeric or categorical features, and there are none");
+  }
+  check_prepared(train);
+  for (const Hyperparameter& given : own_) {
+    all.values.push_back(starting_value(given, TypicalValue::scalar(typical_value(train))));
+  }
+  all.setting.values = all.values;
+  if (kernel_) {
+    const auto kernel = adapting ? adapt(kernel_, train.inputs, context) : kernel_;
+    const std::vector<Vector> values = kernel->starting_values(train);
+    all.setting.prior.emplace(std::make_shared<NoMean>(), kernel, values);
+    append_hyperparameters(all.hyperparameters, "kernel", *kernel);
+    all.values.insert(all.values.end(), values.begin(), values.end());
+  }
+  return all;
+}
+
+void Baseline::check(const Dataset& data) const { std::ignore = prepare(data, false, kQuiet); }
+
+Config Baseline::usual_grid(const Dataset& train) const {
+  Prepared all = prepare(train, true, kQuiet);
+  for (Hyperparameter& each : all.hyperparameters) {
+    each.fixed =
+        each.fixed || each.path == "kernel.variance";  // it only rescales a cost or a ridge
+  }
+  return grid_about(all.hyperparameters, all.values);
+}
+
+MemoryNeed Baseline::memory(const FitRequest& request) const {
+  const Dataset& data = request.train;
+  return {sizeof(double) * numbers_held(static_cast<double>(data.size()),
+                                        static_cast<double>(data.inputs.dimension()),
+                                        static_cast<double>(std::max(data.targets.class_count() - 1,
+                                                                     data.targets.values.cols())))};
+}
+
+std::unique_ptr<Model> Baseline::fit(const FitRequest& request, const Context& context) const {
+  Prepared all = prepare(request.train, true, context);
+  Summary summary{.form = options_.at("type").text()};
+  for (std::size_t k = 0; k < all.values.size(); ++k) {
+    summary.hyperparameters.push_back(
+        {all.hyperparameters[k].path, all.values[k], all.values[k].size() != 1});
+  }
+  NamedArrays learnt = learn(all.setting, summary, context);
+  return std::make_unique<BaselineModel>(shared_from_this(), std::move(all.preprocessor),
+                                         std::move(all.setting), std::move(learnt),
+                                         std::move(summary));
+}
+
+Matrix signs_of(const Targets& targets) {
+  const Index skipped = targets.class_count() == 2 ? 1 : 0;
+  return Matrix::NullaryExpr(
+      targets.size(), targets.class_count() - skipped,
+      [&](Index i, Index c) { return targets.label(i) == c + skipped ? 1.0 : -1.0; });
+}
+
+Prediction decide_by(const Matrix& scores) {
+  Prediction prediction{.labels = (scores.col(0).array() > 0).cast<double>(),
+                        .confidence = scores.col(0).cwiseAbs(),
+                        .latent_mean = scores};
+  for (Index i = 0; i < scores.rows() && scores.cols() > 1; ++i) {
+    Vector own = scores.row(i);
+    Index best = 0;
+    const double top = own.maxCoeff(&best);
+    own[best] = own.minCoeff();
+    prediction.labels(i) = static_cast<double>(best);
+    prediction.confidence(i) = top - own.maxCoeff();
+  }
+  return prediction;
+}
+
+GPCLAB_PLUGIN(registry) {
+  add_bayesian_linear(registry);
+  add_classifiers(registry);
+  add_least_squares(registry);
+  add_regressors(registry);
+  add_svm(registry);
+}
+
+}  // namespace gpclab::baselines

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "gpclab/model/estimator.hpp"
+#include "gpclab/model/posterior.hpp"
+#include "gpclab/model/prior.hpp"
+
+namespace gpclab::baselines {
+
+/// What a baseline works with, after preprocessing.
+struct Setting {
+  Dataset train;
+  /// The values of its own hyperparameters.
+  std::vector<Vector> values{};
+  /// A zero mean and its kernel, if it has one.
+  std::optional<Prior> prior{};
+
+  [[nodiscard]] double value(std::size_t k = 0) const { return values[k][0]; }
+};
+
+/// An estimator that learns a few arrays, and predicts from them. This class sees to its features,
+/// kernel, hyperparameters and batches.
+class Baseline : public Estimator, public std::enable_shared_from_this<Baseline> {
+ public:
+  Baseline(const Options& options, Task task);
+
+  /// Adds `standardize` to a schema, and `kernel` if there is a default for it.
+  static Schema schema(Schema own, const char* kernel = nullptr);
+
+  void check(const Dataset& data) const final;
+  [[nodiscard]] Config usual_grid(const Dataset& train) const final;
+  [[nodiscard]] MemoryNeed memory(const FitRequest& request) const final;
+  [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
+                                           const Context& context) const final;
+
+  /// The summary arrives with the hyperparameters.
+  [[nodiscard]] virtual NamedArrays learn(const Setting& setting, Summary& summary,
+                                          const Context& context) const = 0;
+  /// For a batch of preprocessed inputs.
+  [[nodiscard]] virtual Prediction apply(const Setting& setting, const NamedArrays& learnt,
+                                         const Inputs& inputs) const = 0;
+  [[nodiscard]] virtual std::optional<Prediction> leave_one_out(
+      const Setting& /*setting*/, const NamedArrays& /*learnt*/) const {
+    return std::nullopt;
+  }
+
+ protected:
+  /// The default of each of its own hyperparameters.
+  [[nodiscard]] virtual double typical_value(const Dataset& /*train*/) const { return 1; }
+  /// The most numbers that `learn` holds at once.
+  [[nodiscard]] virtual double numbers_held(double rows, double /*features*/,
+                                            double /*outputs*/) const {
+    return rows * rows;
+  }
+  /// Throws InputError for preprocessed data that it cannot take.
+  virtual void check_prepared(const Dataset& /*train*/) const {}
+
+  [[nodiscard]] const std::vector<Hyperparameter>& hyperparameters() const { return own_; }
+
+ private:
+  struct Prepared;
+  [[nodiscard]] Prepared prepare(const Dataset& data, bool adapting, const Context& context) const;
+
+  Config options_;
+  Task task_;
+  std::vector<Hyperparameter> own_;
+  std::shared_ptr<const Kernel> kernel_;
+};
+
+/// +1 for a row's class and -1 for the others. Two classes need only the second one's column.
+Matrix signs_of(const Targets& targets);
+/// The class with the largest score, in columns like those, and its lead as the confidence.
+Prediction decide_by(const Matrix& scores);
+
+void add_bayesian_linear(Registry& registry);
+void add_classifiers(Registry& registry);
+void add_least_squares(Registry& registry);
+void add_regressors(Registry& registry);
+void add_svm(Registry& registry);
+
+}  // namespace gpclab::baselines

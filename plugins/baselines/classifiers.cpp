@@ -1,0 +1,230 @@
+// Three classical classifiers.
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "baseline.hpp"
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/numerics/special.hpp"
+
+namespace gpclab::baselines {
+namespace {
+
+class NearestNeighbour final : public Baseline {
+ public:
+  explicit NearestNeighbour(const Options& options) : Baseline(options, Task::classification) {}
+
+  [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& summary,
+                                  const Context& context) const override {
+    const Dataset& train = setting.train;
+    NamedArrays learnt{{"norms", setting.prior->variance(train.inputs)},
+                       {"others", Matrix(train.size(), 2)}};
+    parallel_blocks(train.size(), 256, [&](Index begin, Index count) {
+      context.checkpoint();
+      learnt.at("others").middleRows(begin, count) =
+          nearest(setting, learnt, train.inputs.slice(begin, count), begin);
+    });
+    const auto right = static_cast<double>(
+        (learnt["others"].col(0).array() == train.targets.values.array()).count());
+    const auto rows = static_cast<double>(train.size());
+    summary.diagnostics["leave_one_out_accuracy"] = right / rows;
+    learnt["chance"] = Matrix::Constant(1, 1, (right + 1) / (rows + 2));  // never quite 0 or 1
+    return learnt;
+  }
+
+  [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& learnt,
+                                 const Inputs& inputs) const override {
+    return vote(setting, learnt, nearest(setting, learnt, inputs, std::nullopt));
+  }
+  [[nodiscard]] std::optional<Prediction> leave_one_out(const Setting& setting,
+                                                        const NamedArrays& learnt) const override {
+    return vote(setting, learnt, learnt.at("others"));
+  }
+
+ private:
+  /// The label of each input's nearest training row, and their squared distance. If the inputs are
+  /// the training rows from `first` on, each passes over itself.
+  static Matrix nearest(const Setting& setting, const NamedArrays& learnt, const Inputs& inputs,
+                        std::optional<Index> first) {
+    Matrix gaps = (-2 * setting.prior->cross(setting.train.inputs, inputs)).colwise() +
+                  learnt.at("norms").col(0);
+    if (first) {
+      gaps.diagonal(-*first).setConstant(std::numeric_limits<double>::max());
+    }
+    Matrix found(inputs.size(), 2);
+    found.col(1) = setting.prior->variance(inputs);
+    for (Index j = 0, row = 0; j < inputs.size(); ++j) {
+      found(j, 1) += gaps.col(j).minCoeff(&row);
+      found(j, 0) = setting.train.targets.values(row);
+    }
+    return found;
+  }
+
+  static Prediction vote(const Setting& setting, const NamedArrays& learnt, const Matrix& found) {
+    const Index classes = setting.train.targets.class_count();
+    const double chance = learnt.at("chance")(0);
+    const auto log_probability = [&](Index i, Index c) {
+      return std::log(found(i, 0) == static_cast<double>(c)
+                          ? chance
+                          : (1 - chance) / static_cast<double>(classes - 1));
+    };
+    return {.log_probabilities = Matrix::NullaryExpr(found.rows(), classes, log_probability),
+            .labels = found.col(0),
+            .confidence = -found.col(1)};
+  }
+
+  [[nodiscard]] double numbers_held(double rows, double /*features*/,
+                                    double /*outputs*/) const override {
+    return 1024 * rows;
+  }
+};
+
+class GaussianClassifier final : public Baseline {
+ public:
+  explicit GaussianClassifier(const Options& options)
+      : Baseline(options, Task::classification),
+        form_(options["covariance"].text()),
+        shrinkage_(options["shrinkage"].number()) {}
+
+  [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& /*summary*/,
+                                  const Context& /*context*/) const override {
+    const Targets& targets = setting.train.targets;
+    const MatrixView x = setting.train.inputs.features();
+    const Index d = x.cols();
+    const Vector counts = targets.counts();
+    const Matrix members = Matrix::NullaryExpr(x.rows(), counts.size(), [&](Index i, Index c) {
+      return targets.label(i) == c ? 1.0 : 0.0;
+    });
+    const Matrix means = counts.cwiseMax(1).cwiseInverse().asDiagonal() * members.transpose() * x;
+    const Matrix gaps = x - members * means;
+    const Vector sd = column_moments(x).sd;
+
+    Matrix factors(d, d * counts.size());
+    for (Index c = 0; c < counts.size(); ++c) {
+      const Vector weights =
+          form_ == "shared" || counts[c] == 0 ? Vector::Ones(x.rows()) : Vector(members.col(c));
+      Matrix covariance = (1 - shrinkage_) / weights.sum() *
+                          product(gaps, Use::transposed, weights.asDiagonal() * gaps, Use::plain);
+      // A constant feature says nothing, so it gets the same variance in every class.
+      covariance.diagonal() += (sd.array() > 0).select(shrinkage_ * sd.cwiseAbs2(), 1);
+      if (form_ == "diagonal") {
+        covariance = Matrix(covariance.diagonal().asDiagonal());
+      }
+      if (!factorize(covariance) || (covariance.diagonal().array() < 1e-7 * sd.array()).any()) {
+        throw NumericalError(fmt::format(
+            "the covariance of the class '{}' is singular; raise 'shrinkage'", targets.classes[c]));
+      }
+      factors.middleCols(c * d, d) = covariance.triangularView<Eigen::Lower>();
+    }
+    return {{"means", means}, {"factors", factors}};
+  }
+
+  [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& learnt,
+                                 const Inputs& inputs) const override {
+    const Vector counts = setting.train.targets.counts();
+    Matrix logs(inputs.size(), counts.size());
+    for (Index c = 0; c < counts.size(); ++c) {
+      const MatrixView factor =
+          learnt.at("factors").middleCols(c * inputs.dimension(), inputs.dimension());
+      Matrix gaps = inputs.features().rowwise() - learnt.at("means").row(c);
+      solve_triangular(Side::right, factor, Use::transposed, gaps);
+      logs.col(c) = std::log(counts[c]) - factor.diagonal().array().log().sum() -
+                    gaps.rowwise().squaredNorm().array() / 2;
+    }
+    return {.log_probabilities = logs.colwise() - row_log_sum_exp(logs)};
+  }
+
+ private:
+  [[nodiscard]] double numbers_held(double rows, double features, double outputs) const override {
+    return (3 * rows + (outputs + 2) * features) * features;
+  }
+
+  std::string form_;
+  double shrinkage_;
+};
+
+/// A mistake adds the row's kernel function, plus 1 for a bias, to its class's score and takes it
+/// from the class that won.
+class Perceptron final : public Baseline {
+ public:
+  explicit Perceptron(const Options& options)
+      : Baseline(options, Task::classification), passes_(options["max_iterations"].integer()) {}
+
+  [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& summary,
+                                  const Context& context) const override {
+    const Targets& targets = setting.train.targets;
+    const Symmetric gram = setting.prior->gram(setting.train.inputs);
+    Matrix weights = Matrix::Zero(targets.size(), targets.class_count());
+    Matrix scores = weights;
+    Index mistakes = 1;
+    for (; mistakes > 0 && summary.iterations < passes_; ++summary.iterations) {
+      context.checkpoint();
+      mistakes = 0;
+      for (const Index i : context.random.fork(summary.iterations).permutation(targets.size())) {
+        const Index own = targets.label(i);
+        Vector others = scores.row(i);
+        others[own] = -std::numeric_limits<double>::infinity();
+        if (Index rival = 0; others.maxCoeff(&rival) >= scores(i, own)) {
+          const Vector change = gram.columns(i, 1).array() + 1;
+          ++mistakes;
+          ++weights(i, own);
+          --weights(i, rival);
+          scores.col(own) += change;
+          scores.col(rival) -= change;
+        }
+      }
+    }
+    if (mistakes > 0) {
+      summary.status = Status::not_converged;
+      context.warn(fmt::format(
+          "the perceptron still erred on {} rows in pass {}; the classes may not be separable",
+          mistakes, passes_));
+    }
+    return {{"weights", weights.rightCols(weights.cols() == 2 ? 1 : weights.cols())}};
+  }
+
+  [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& learnt,
+                                 const Inputs& inputs) const override {
+    const Matrix cross = setting.prior->cross(inputs, setting.train.inputs).array() + 1;
+    return decide_by(product(cross, Use::plain, learnt.at("weights"), Use::plain));
+  }
+
+ private:
+  Index passes_;
+};
+
+}  // namespace
+
+void add_classifiers(Registry& registry) {
+  registry.add<NearestNeighbour>(
+      Baseline::schema({"nearest_neighbour",
+                        "The nearest row's class in a kernel's distance, with the method's "
+                        "leave-one-out accuracy as "
+                        "its probability. The linear kernel gives the Euclidean distance.",
+                        "Rasmussen and Williams (2006), section 3.7.3"},
+                       "linear"));
+  registry.add<GaussianClassifier>(Baseline::schema(
+      {"gaussian_classifier",
+       "A Gaussian for each class, and Bayes' rule.",
+       "Rasmussen and Williams (2006), section 3.1",
+       {Option::choice("covariance",
+                       "One for all the classes, one for each, or a diagonal one for each.",
+                       {"shared", "per_class", "diagonal"})
+            .by_default("shared"),
+        Option::number(
+            "shrinkage",
+            "The share of each covariance that is replaced by the features' overall variances.")
+            .at_least(0)
+            .at_most(1)
+            .by_default("0.001")}}));
+  registry.add<Perceptron>(
+      Baseline::schema({"perceptron",
+                        "The kernel perceptron. It gives labels, but no probabilities.",
+                        "Bishop (2006), exercise 6.2",
+                        {Option::integer("max_iterations", "The most passes through the rows.")
+                             .at_least(1)
+                             .by_default("100")}},
+                       "squared_exponential"));
+}
+
+}  // namespace gpclab::baselines

@@ -1,0 +1,99 @@
+// The least-squares classifier (Rasmussen and Williams 2006, section 6.5): regression on labels of
+// ±1, with hyperparameters and Platt's scaling both from the leave-one-out predictions.
+#include "baseline.hpp"
+#include "platt.hpp"
+
+namespace gpclab::baselines {
+namespace {
+
+Dataset as_regression(const Dataset& data) {
+  return {data.inputs, {signs_of(data.targets)}, data.target_names};
+}
+
+class ScaledRegression final : public Model {
+ public:
+  ScaledRegression(std::unique_ptr<Model> regression, Platt platt, Matrix lines)
+      : regression_(std::move(regression)),
+        platt_(platt),
+        lines_(std::move(lines)),
+        summary_(regression_->summary()) {
+    // A density of the labels as real numbers is no evidence for them as classes.
+    summary_.diagnostics["leave_one_out_density"] = summary_.log_evidence.value().value;
+    summary_.log_evidence.reset();
+  }
+
+  [[nodiscard]] const Summary& summary() const override { return summary_; }
+  [[nodiscard]] Prediction predict(const Inputs& inputs, const Context& context) const override {
+    return platt_.apply(lines_, regression_->predict(inputs, context).mean);
+  }
+  [[nodiscard]] std::optional<Prediction> leave_one_out(const Context& context) const override {
+    return platt_.apply(lines_, regression_->leave_one_out(context).value().mean);
+  }
+
+ private:
+  std::unique_ptr<Model> regression_;
+  Platt platt_;
+  Matrix lines_;
+  Summary summary_;
+};
+
+class LeastSquares final : public Estimator {
+ public:
+  explicit LeastSquares(const Options& options) : platt_(options) {
+    Config gp =
+        Config::parse(
+            "{type: gp, likelihood: gaussian, inference: {type: exact, evidence: leave_one_out}}")
+            .located_at(options.location())
+            .with("kernel", options["kernel"])
+            .with("standardize", options["standardize"])
+            .with("tune", Config::plain(options["tune"].text() == "none" ? "none" : "evidence"));
+    if (options.has("noise_variance")) {
+      gp = gp.with_path("likelihood.noise_variance", options["noise_variance"]);
+    }
+    regression_ = options.registry().make<Estimator>(gp);
+  }
+
+  void check(const Dataset& data) const override {
+    if (data.targets.classes.empty()) {
+      throw InputError("least_squares needs class labels, but " + data.target_text());
+    }
+    regression_->check(as_regression(data));
+  }
+
+  [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
+    return {regression_->memory({as_regression(request.train)}).bytes};
+  }
+
+  [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
+                                           const Context& context) const override {
+    check(request.train);
+    const Dataset train = as_regression(request.train);
+    auto regression = regression_->fit({train}, context);
+    Matrix lines =
+        platt_.fit(regression->leave_one_out(context).value().mean, train.targets.values);
+    return std::make_unique<ScaledRegression>(std::move(regression), platt_, std::move(lines));
+  }
+
+ private:
+  std::shared_ptr<const Estimator> regression_;
+  Platt platt_;
+};
+
+}  // namespace
+
+void add_least_squares(Registry& registry) {
+  registry.add<LeastSquares>(Baseline::schema(
+      {"least_squares",
+       "Regression on labels of -1 and +1, tuned and turned into probabilities by leave-one-out.",
+       "Rasmussen and Williams (2006), section 6.5",
+       {Option::hyperparameter("noise_variance", "Of the regression."),
+        Option::choice("tune",
+                       "Maximise the rows' leave-one-out densities, or keep the starting values.",
+                       {"leave_one_out", "none"})
+            .by_default("leave_one_out"),
+        Platt::option()},
+       {{"estimator", "gp"}, {"inference", "exact"}, {"likelihood", "gaussian"}, {"mean", "zero"}}},
+      "squared_exponential"));
+}
+
+}  // namespace gpclab::baselines

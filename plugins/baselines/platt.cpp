@@ -1,0 +1,77 @@
+#include "platt.hpp"
+
+#include <Eigen/Cholesky>
+
+namespace gpclab::baselines {
+
+Option Platt::option() {
+  return Option::choice("link", "What turns a scaled score into a probability.",
+                        {"logit", "probit"})
+      .by_default("logit");
+}
+
+Platt::Platt(const Options& options)
+    : log_link_(options["link"].text() == "logit" ? log_sigmoid_derivatives
+                                                  : log_normal_cdf_derivatives) {}
+
+// The labels are softened by the rule of succession, so that separable scores have a finite answer.
+Vector Platt::fit_one(const Vector& scores, const Vector& signs) const {
+  const auto positives = static_cast<double>((signs.array() > 0).count());
+  const double negatives = static_cast<double>(signs.size()) - positives;
+  struct Expansion {
+    double value = 0;
+    Eigen::Vector2d slope = Eigen::Vector2d::Zero();
+    Eigen::Matrix2d curvature = Eigen::Matrix2d::Zero();
+  };
+  const auto expand = [&](const Eigen::Vector2d& line) {
+    Expansion total;
+    for (Index i = 0; i < scores.size(); ++i) {
+      const double t = signs[i] > 0 ? (positives + 1) / (positives + 2) : 1 / (negatives + 2);
+      const Eigen::Vector2d x(scores[i], 1);
+      const Derivatives yes = log_link_(line.dot(x));
+      const Derivatives no = log_link_(-line.dot(x));
+      total.value += t * yes.value + (1 - t) * no.value;
+      total.slope += (t * yes.first - (1 - t) * no.first) * x;
+      total.curvature -= (t * yes.second + (1 - t) * no.second) * x * x.transpose();
+    }
+    return total;
+  };
+  Eigen::Vector2d line = Eigen::Vector2d::Zero();
+  for (int iteration = 0; iteration < 100; ++iteration) {
+    const Expansion at = expand(line);
+    // Equal scores leave the curvature singular, and a's step is then of no account.
+    Eigen::Vector2d step =
+        (at.curvature + 1e-12 * Eigen::Matrix2d(at.curvature.diagonal().asDiagonal()))
+            .ldlt()
+            .solve(at.slope);
+    if (!(step.dot(at.slope) > 1e-12)) {
+      break;
+    }
+    while (expand(line + step).value < at.value) {
+      step /= 2;
+    }
+    line += step;
+  }
+  return line;
+}
+
+Matrix Platt::fit(const Matrix& scores, const Matrix& signs) const {
+  Matrix lines(2, scores.cols());
+  for (Index c = 0; c < scores.cols(); ++c) {
+    lines.col(c) = fit_one(scores.col(c), signs.col(c));
+  }
+  return lines;
+}
+
+Prediction Platt::apply(const Matrix& lines, const Matrix& scores) const {
+  Matrix z = (scores * lines.row(0).asDiagonal()).rowwise() + lines.row(1);
+  if (z.cols() == 1) {
+    z = (z * Eigen::RowVector2d(-1, 1)).eval();
+  }
+  const Matrix logs = z.unaryExpr([&](double x) { return log_link_(x).value; });
+  return {
+      .log_probabilities = z.cols() == 2 ? logs : Matrix(logs.colwise() - row_log_sum_exp(logs)),
+      .latent_mean = scores};
+}
+
+}  // namespace gpclab::baselines

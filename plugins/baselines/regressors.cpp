@@ -1,0 +1,238 @@
+// Kernel methods for real targets that are no Gaussian processes.
+#include <fmt/format.h>
+
+#include <Eigen/QR>
+
+#include "baseline.hpp"
+#include "gpclab/numerics/clustering.hpp"
+#include "gpclab/numerics/special.hpp"
+
+namespace gpclab::baselines {
+namespace {
+
+class KernelRidge final : public Baseline {
+ public:
+  explicit KernelRidge(const Options& options) : Baseline(options, Task::regression) {}
+
+  [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& /*summary*/,
+                                  const Context& /*context*/) const override {
+    return {{"weights", factor(setting).solve(setting.train.targets.values)}};
+  }
+
+  [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& learnt,
+                                 const Inputs& inputs) const override {
+    return {.mean = product(setting.prior->cross(inputs, setting.train.inputs), Use::plain,
+                            learnt.at("weights"), Use::plain)};
+  }
+
+  [[nodiscard]] std::optional<Prediction> leave_one_out(const Setting& setting,
+                                                        const NamedArrays& learnt) const override {
+    const Vector diagonal = factor(setting).inverse().lower.diagonal();
+    return Prediction{.mean = setting.train.targets.values -
+                              diagonal.cwiseInverse().asDiagonal() * learnt.at("weights")};
+  }
+
+ private:
+  static Cholesky factor(const Setting& setting) {
+    Symmetric gram = setting.prior->gram(setting.train.inputs);
+    gram.lower.diagonal().array() += setting.value();
+    auto found = Cholesky::of(std::move(gram));
+    if (!found) {
+      throw NumericalError(
+          "the kernel matrix plus the ridge is not positive definite; raise the ridge");
+    }
+    return std::move(*found);
+  }
+
+  [[nodiscard]] double typical_value(const Dataset& train) const override {
+    return typical_variance(train.targets) / 10;
+  }
+  [[nodiscard]] double numbers_held(double rows, double /*features*/,
+                                    double /*outputs*/) const override {
+    return 2 * rows * rows;
+  }
+};
+
+/// exp(-|x - c|² / 2 width²) for each input and centre, or those over their sum. Shares are found
+/// in logarithms, so they exist however far away an input lies.
+Matrix radial_basis(const MatrixView& x, const MatrixView& centres, double width, bool shares) {
+  Matrix logs = squared_distances(x, centres) / (-2 * width * width);
+  if (shares) {
+    logs.colwise() -= row_log_sum_exp(logs);
+  }
+  vectorized::exp(entries(logs));
+  return logs;
+}
+
+/// The distance between neighbours, were so many points spread evenly over the features' ranges.
+double typical_spacing(const Dataset& train, Index points) {
+  const Vector sd = column_moments(train.inputs.features()).sd;
+  return (sd.norm() > 0 ? 2 * sd.norm() : 1) *
+         std::pow(points, -1.0 / static_cast<double>(sd.size()));
+}
+
+class NadarayaWatson final : public Baseline {
+ public:
+  explicit NadarayaWatson(const Options& options)
+      : Baseline(options, Task::regression),
+        blur_(options.has("target_bandwidth") ? std::optional(options["target_bandwidth"].number())
+                                              : std::nullopt) {}
+
+  [[nodiscard]] NamedArrays learn(const Setting& /*setting*/, Summary& /*summary*/,
+                                  const Context& /*context*/) const override {
+    return {};
+  }
+
+  [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& /*learnt*/,
+                                 const Inputs& inputs) const override {
+    const Matrix shares =
+        radial_basis(inputs.features(), setting.train.inputs.features(), setting.value(), true);
+    const Matrix& t = setting.train.targets.values;
+    Prediction prediction{.mean = shares * t};
+    prediction.variance.setConstant(inputs.size(), t.cols(),
+                                    std::pow(blur_.value_or(setting.value()), 2));
+    for (Index i = 0; i < inputs.size(); ++i) {
+      prediction.variance.row(i) +=
+          shares.row(i) * (t.rowwise() - prediction.mean.row(i)).cwiseAbs2();
+    }
+    return prediction;
+  }
+
+ private:
+  /// Half of Scott's rule for a density, which smooths a regression far too much.
+  [[nodiscard]] double typical_value(const Dataset& train) const override {
+    const Vector sd = column_moments(train.inputs.features()).sd;
+    const auto d = static_cast<double>(sd.size());
+    return (sd.norm() > 0 ? sd.norm() / std::sqrt(d) : 1) * std::pow(train.size(), -1 / (d + 4)) /
+           2;
+  }
+  [[nodiscard]] double numbers_held(double rows, double /*features*/,
+                                    double /*outputs*/) const override {
+    return 1024 * rows;
+  }
+
+  std::optional<double> blur_;
+};
+
+class RbfNetwork final : public Baseline {
+ public:
+  explicit RbfNetwork(const Options& options)
+      : Baseline(options, Task::regression),
+        rule_(options["centres"].text()),
+        count_(options["count"].integer()),
+        normalized_(options["normalized"].flag()) {}
+
+  [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& summary,
+                                  const Context& context) const override {
+    const Matrix centres = choose_centres(setting, context);
+    Eigen::CompleteOrthogonalDecomposition<Matrix> design;
+    design.setThreshold(1e-10).compute(
+        radial_basis(setting.train.inputs.features(), centres, setting.value(), normalized_));
+    summary.diagnostics = {{"centres", centres.rows()}, {"rank", design.rank()}};
+    if (design.rank() < centres.rows()) {
+      context.warn(fmt::format(
+          "only {} of the {} basis functions are independent, so the fit is the least-squares one "
+          "with the smallest weights; rows repeat, or the width is large",
+          design.rank(), centres.rows()));
+    }
+    return {{"centres", centres}, {"weights", design.solve(setting.train.targets.values)}};
+  }
+
+  [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& learnt,
+                                 const Inputs& inputs) const override {
+    return {.mean = radial_basis(inputs.features(), learnt.at("centres"), setting.value(),
+                                 normalized_) *
+                    learnt.at("weights")};
+  }
+
+ private:
+  [[nodiscard]] Index count(const Dataset& train) const {
+    return rule_ == "all" ? train.size() : std::min(count_, train.size());
+  }
+
+  [[nodiscard]] Matrix choose_centres(const Setting& setting, const Context& context) const {
+    const MatrixView x = setting.train.inputs.features();
+    RandomStream random = context.random.fork("centres");
+    if (rule_ == "k_means") {
+      return k_means(x, count(setting.train), random);
+    }
+    std::vector<Index> rows = rule_ == "orthogonal_least_squares"
+                                  ? most_useful_rows(setting, context)
+                                  : random.permutation(x.rows());
+    rows.resize(std::min(count(setting.train), std::ssize(rows)));
+    return x(rows, Eigen::seqN(0, x.cols()));
+  }
+
+  /// Always the row whose basis function lowers the squared error most (Chen, Cowan and Grant
+  /// 1991). All the candidates are kept orthogonal to those chosen.
+  [[nodiscard]] std::vector<Index> most_useful_rows(const Setting& setting,
+                                                    const Context& context) const {
+    const MatrixView x = setting.train.inputs.features();
+    Matrix candidates = radial_basis(x, x, setting.value(), false);
+    const Array negligible = 1e-12 * candidates.colwise().squaredNorm();
+    std::vector<Index> rows;
+    while (std::ssize(rows) < count(setting.train)) {
+      context.checkpoint();
+      const Array norms = candidates.colwise().squaredNorm();
+      const Array gains =
+          (candidates.transpose() * setting.train.targets.values).rowwise().squaredNorm().array() /
+          norms;
+      Index best = 0;
+      if ((norms > negligible).select(gains, -1).maxCoeff(&best) < 0) {
+        break;
+      }
+      const Vector unit = candidates.col(rows.emplace_back(best)).normalized();
+      candidates.noalias() -= unit * (unit.transpose() * candidates).eval();
+    }
+    return rows;
+  }
+
+  [[nodiscard]] double typical_value(const Dataset& train) const override {
+    return typical_spacing(train, count(train));
+  }
+  [[nodiscard]] double numbers_held(double rows, double /*features*/,
+                                    double /*outputs*/) const override {
+    return 3 * rows *
+           (rule_ == "subset" || rule_ == "k_means" ? static_cast<double>(count_) : rows);
+  }
+
+  std::string rule_;
+  Index count_;
+  bool normalized_;
+};
+
+}  // namespace
+
+void add_regressors(Registry& registry) {
+  registry.add<KernelRidge>(Baseline::schema(
+      {"kernel_ridge",
+       "k(x)' (K + ridge I)^-1 t: a Gaussian process's mean, without its variance.",
+       "Bishop (2006), equation 6.9",
+       {Option::hyperparameter("ridge", "By default a tenth of the targets' mean square.")}},
+      "squared_exponential"));
+  registry.add<NadarayaWatson>(Baseline::schema(
+      {"nadaraya_watson",
+       "The mean and variance of the target given the input, under a Gaussian about each row.",
+       "Bishop (2006), equations 6.45 to 6.48",
+       {Option::hyperparameter("bandwidth",
+                               "The Gaussians' standard deviation along each feature."),
+        Option::number("target_bandwidth", "That along the target; by default the same.")
+            .at_least(0)}}));
+  registry.add<RbfNetwork>(Baseline::schema(
+      {"rbf_network",
+       "A least-squares sum of Gaussian bumps. With one on every row, it interpolates.",
+       "Bishop (2006), section 6.3",
+       {Option::choice("centres",
+                       "Every row, random rows, cluster centres, or the rows that help most.",
+                       {"all", "subset", "k_means", "orthogonal_least_squares"})
+            .by_default("k_means"),
+        Option::integer("count", "Of centres, unless they are all the rows.")
+            .at_least(1)
+            .by_default("10"),
+        Option::hyperparameter("width",
+                               "The bumps' standard deviation; by default about their spacing."),
+        Option::flag("normalized", "Divide the bumps by their sum (equation 6.41).")
+            .by_default("false")}}));
+}
+
+}  // namespace gpclab::baselines

@@ -1,0 +1,122 @@
+// Regression with Gaussian noise, where the posterior is Gaussian too. With R = (K + noise I)⁻¹,
+// each target has the weights a = R (y - m), and all share the one factorisation.
+#include "gpclab/model/coupled.hpp"
+#include "gpclab/model/inference.hpp"
+#include "gpclab/model/newton.hpp"
+#include "gpclab/model/sites.hpp"
+#include "gpclab/numerics/blocks.hpp"
+#include "gpclab/registry/plugin.hpp"
+
+namespace gpclab::exact {
+namespace {
+
+/// Without row i, its target has the mean y_i - a_i / R_ii and the variance 1 / R_ii.
+class RegressionPosterior final : public CoupledPosterior {
+ public:
+  RegressionPosterior(const Problem& problem, const std::shared_ptr<const CoupledFactor>& factor,
+                      const Matrix& weights)
+      : CoupledPosterior(problem.priors, problem.inputs, factor, weights),
+        factor_(factor),
+        targets_(problem.observations.targets.values) {}
+
+  [[nodiscard]] std::optional<LatentMarginals> leave_one_out() const override {
+    const Sites own = sites().value();
+    const Array variance =
+        static_cast<double>(targets_.cols()) / factor_->own_parts()[0].lower.diagonal().array();
+    return LatentMarginals{targets_ - variance.matrix().asDiagonal() * own.weights,
+                           isotropic_blocks(variance - 1 / own.precision(0, 0), targets_.cols())};
+  }
+
+ private:
+  std::shared_ptr<const CoupledFactor> factor_;
+  Matrix targets_;
+};
+
+struct Objective {
+  double value;
+  /// If the problem wants it.
+  std::optional<PriorAdjoint> adjoint{};
+};
+
+/// Σ_i log p(y_i | the other rows), from Rasmussen and Williams (2006), section 5.4.2. It depends
+/// on K through a and diag R, which move by -R dK a and -diag(R dK R).
+Objective leave_one_out_density(const Problem& problem, const CoupledFactor& factor,
+                                const Matrix& a) {
+  const auto targets = static_cast<double>(a.cols());
+  Matrix r = factor.own_parts()[0].dense() / targets;
+  const Array diagonal = r.diagonal();
+  const Matrix errors = diagonal.inverse().matrix().asDiagonal() * a;
+  Objective result{targets * (diagonal.log() / 2 - kLogSqrtTwoPi).sum() - inner(a, errors) / 2};
+  if (problem.wants_gradient) {
+    const Matrix pulls = product(r, Use::plain, errors, Use::plain);
+    r *= (targets / diagonal + errors.rowwise().squaredNorm().array()).sqrt().matrix().asDiagonal();
+    Symmetric spread{Matrix::Zero(r.rows(), r.rows())};
+    rank_update(1, r, Use::plain, spread.lower);
+    result.adjoint = {.mean = pulls.rowwise().sum()};
+    result.adjoint->grams.push_back(site_adjoint(problem.inputs, std::move(spread), a, pulls));
+  }
+  return result;
+}
+
+class Exact final : public Inference {
+ public:
+  explicit Exact(const Options& options)
+      : held_out_(options["evidence"].text() == "leave_one_out") {}
+
+  [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
+    return dynamic_cast<const GaussianNoise*>(&likelihood) == nullptr
+               ? std::optional("it needs Gaussian noise")
+               : std::nullopt;
+  }
+  [[nodiscard]] bool has_gradient() const override { return true; }
+  [[nodiscard]] bool takes_several_targets() const override { return true; }
+  [[nodiscard]] double memory(const Extent& extent) const override {
+    return sizeof(double) * (held_out_ ? 4 : 2) * extent.rows * extent.rows;
+  }
+
+  [[nodiscard]] Solution infer(const Problem& problem, const Context& /*context*/) const override {
+    const double noise = problem.observations.parameters[0][0];
+    const Matrix gaps =
+        problem.observations.targets.values.colwise() - problem.prior().mean(problem.inputs);
+    const std::shared_ptr<const CoupledFactor> factor =
+        CoupledFactor::isotropic(problem.prior().gram(problem.inputs),
+                                 Vector::Constant(problem.size(), 1 / noise), gaps.cols());
+    const Matrix a = *factor * gaps;
+
+    Objective objective{-(inner(gaps, a) + factor->log_determinant()) / 2 -
+                        static_cast<double>(gaps.size()) * (std::log(noise) / 2 + kLogSqrtTwoPi)};
+    if (held_out_) {
+      objective = leave_one_out_density(problem, *factor, a);
+    } else if (problem.wants_gradient) {
+      objective.adjoint = std::move(factor->adjoints(problem.inputs, a, a / 2)[0]);
+    }
+    Solution solution{std::make_shared<RegressionPosterior>(problem, factor, a),
+                      {.log_evidence = {{objective.value, held_out_ ? Evidence::Kind::approximation
+                                                                    : Evidence::Kind::exact}}}};
+    if (objective.adjoint) {  // the noise adds to the diagonal of K
+      solution.adjoint.emplace().likelihood = {
+          Vector::Constant(1, noise * objective.adjoint->grams[0].adjoint.lower.trace())};
+      solution.adjoint->priors.push_back(std::move(*objective.adjoint));
+    }
+    return solution;
+  }
+
+ private:
+  bool held_out_;
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  registry.add<Exact>(
+      {.name = "exact",
+       .description = "Regression with Gaussian noise, in closed form, for one target or several.",
+       .citation = "Bishop (2006), equations 6.66 to 6.70",
+       .options = {Option::choice("evidence",
+                                  "What to report and tune on: log p(y | X), or the sum of each "
+                                  "row's log density given the others.",
+                                  {"marginal", "leave_one_out"})
+                       .by_default("marginal")}});
+}
+
+}  // namespace gpclab::exact

@@ -1,0 +1,183 @@
+// Kernels from a generative model of the training inputs. The labels play no part in it.
+#include "gpclab/model/kernel.hpp"
+#include "gpclab/numerics/blocks.hpp"
+#include "gpclab/numerics/linalg.hpp"
+#include "gpclab/numerics/special.hpp"
+#include "gpclab/registry/plugin.hpp"
+#include "markov.hpp"
+#include "mixture.hpp"
+
+namespace gpclab::generative {
+namespace {
+
+/// Its only hyperparameter is a factor. It reads the features, or with a Markov model one text
+/// column.
+class Generative : public TextKernel {
+ public:
+  Generative(const Options& options, bool markov)
+      : TextKernel(options),
+        markov_(markov),
+        size_(options["states"].integer()),
+        seed_(options["seed"].integer()) {}
+
+  static std::vector<Option> options(const char* states, Option last) {
+    return {Option::hyperparameter("variance", "v."),
+            Option::integer("states", states).at_least(1).at_most(1000).by_default("4"),
+            Option::integer("seed", "Of the model's random start.").at_least(0).by_default("1"),
+            std::move(last)};
+  }
+
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const final {
+    gradients[0][0] += evaluate(block).cwiseProduct(adjoint).sum();
+  }
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const final {
+    return {signal_variance(train, mean_diagonal_)};
+  }
+  [[nodiscard]] std::vector<std::string> text_columns(const Inputs& inputs) const final {
+    return markov_ ? TextKernel::text_columns(inputs) : std::vector<std::string>();
+  }
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const final {
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call): a mixture is no kernel on text
+    return markov_ ? TextKernel::objection(train) : Kernel::objection(train);
+  }
+
+ protected:
+  [[nodiscard]] Items items(const Inputs& inputs) const {
+    return {inputs.features(), markov_ ? strings(inputs) : std::span<const std::string>()};
+  }
+
+  void learn(const Inputs& train, const Context& context) {
+    const RandomStream random(seed_);
+    if (markov_) {
+      density_ =
+          std::make_shared<HiddenMarkov>(HiddenMarkov::fit(strings(train), size_, random, context));
+    } else {
+      density_ = std::make_shared<Mixture>(Mixture::fit(train.features(), size_, random, context));
+    }
+  }
+
+  std::shared_ptr<const Density> density_;
+  /// At v = 1, over the training inputs.
+  double mean_diagonal_ = 1;
+
+ private:
+  bool markov_;
+  Index size_;
+  std::uint64_t seed_;
+};
+
+template <bool Markov>
+class Overlap final : public Generative {
+ public:
+  explicit Overlap(const Options& options)
+      : Generative(options, Markov), normalize_(options["normalize"].flag()) {}
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    Matrix logs = density_->log_overlaps(items(block.rows), items(block.columns));
+    if (normalize_) {
+      logs.colwise() -= density_->log_self_overlaps(items(block.rows)) / 2;
+      logs.rowwise() -= density_->log_self_overlaps(items(block.columns)).transpose() / 2;
+    }
+    logs.array() += std::log(block.parameters[0][0]);
+    vectorized::exp(entries(logs));
+    return logs;
+  }
+
+  [[nodiscard]] std::shared_ptr<const Kernel> adapted(const Inputs& train,
+                                                      const Context& context) const override {
+    const auto copy = std::make_shared<Overlap>(*this);
+    copy->learn(train, context);
+    if (!normalize_) {
+      const double log_sum = log_sum_exp(copy->density_->log_self_overlaps(items(train)));
+      if (std::abs(log_sum) > 600) {
+        throw NumericalError(
+            "the kernel's probabilities lie beyond double precision; let it normalize");
+      }
+      copy->mean_diagonal_ = std::exp(log_sum) / static_cast<double>(train.size());
+    }
+    return copy;
+  }
+
+ private:
+  bool normalize_;
+};
+
+class Fisher final : public Generative {
+ public:
+  explicit Fisher(const Options& options)
+      : Generative(options, options["model"].text() == "hidden_markov"),
+        informed_(options["information"].flag()) {}
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    return block.parameters[0][0] *
+           product(features(block.rows), Use::plain, features(block.columns), Use::transposed);
+  }
+
+  [[nodiscard]] std::shared_ptr<const Kernel> adapted(const Inputs& train,
+                                                      const Context& context) const override {
+    const auto copy = std::make_shared<Fisher>(*this);
+    copy->learn(train, context);
+    if (informed_) {
+      copy->whitening_ = inverse_root(copy->density_->scores(items(train)));
+      if (copy->whitening_.cols() >= train.size() - 1) {
+        context.warn(
+            "the Fisher kernel's model has as many parameters as there are rows, so its "
+            "information "
+            "matrix makes all rows unrelated; use fewer states, or 'information: false'");
+      }
+    }
+    copy->mean_diagonal_ = copy->features(train).rowwise().squaredNorm().mean();
+    return copy;
+  }
+
+ private:
+  /// W with W Wᵀ = F⁺, for the mean outer product F of the scores. Logits are redundant, so F is
+  /// singular.
+  static Matrix inverse_root(const Matrix& scores) {
+    const Matrix root = semidefinite_root(scores.transpose() * scores / scores.rows());
+    const Array eigenvalues = root.colwise().squaredNorm();  // ascending
+    const Index rank = (eigenvalues > 1e-10 * eigenvalues.maxCoeff()).count();
+    return root.rightCols(rank) * eigenvalues.tail(rank).inverse().matrix().asDiagonal();
+  }
+
+  [[nodiscard]] Matrix features(const Inputs& inputs) const {
+    const Matrix scores = density_->scores(items(inputs));
+    return informed_ ? product(scores, Use::plain, whitening_, Use::plain) : scores;
+  }
+
+  bool informed_;
+  Matrix whitening_;
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  const Option normalize =
+      Option::flag("normalize", "Divide by sqrt(k(x, x) k(z, z)).").by_default("true");
+  registry.add<Overlap<false>>(
+      {"mixture",
+       "v sum_h p(x | h) p(z | h) p(h), for a mixture of Gaussians with diagonal covariances.",
+       "Bishop (2006), equations 6.28 and 6.29",
+       Generative::options("The number of Gaussians.", normalize)});
+  std::vector<Option> options = Generative::options("The number of hidden states.", normalize);
+  options.push_back(TextKernel::column_option());
+  registry.add<Overlap<true>>(
+      {"hidden_markov",
+       "v sum_h p(x | h) p(z | h) p(h), over the paths h of a hidden Markov model of strings.",
+       "Bishop (2006), equation 6.31", options});
+  options = Generative::options(
+      "The number of Gaussians or hidden states.",
+      Option::flag("information", "Whether F is the scores' mean outer product, or the identity.")
+          .by_default("true"));
+  options.insert(options.end(), {Option::choice("model", "Of the features, or of strings.",
+                                                {"mixture", "hidden_markov"})
+                                     .by_default("mixture"),
+                                 TextKernel::column_option()});
+  registry.add<Fisher>(
+      {"fisher", "v g(x)' F^-1 g(z), where g is the gradient of log p(x) in a model's parameters.",
+       "Bishop (2006), equations 6.33 to 6.36", options});
+}
+
+}  // namespace gpclab::generative

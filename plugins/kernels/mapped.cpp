@@ -1,0 +1,251 @@
+// Kernels on chosen columns, and on functions of the features.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpclab/numerics/linalg.hpp"
+#include "kernels.hpp"
+#include "wrapper.hpp"
+
+namespace gpclab::kernels {
+namespace {
+
+/// Kernels that only change what the inner one sees.
+template <class Self>
+class Mapped : public Wrapper<Self> {
+ public:
+  using Wrapper<Self>::Wrapper;
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const final { return this->inner(block); }
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const final {
+    this->backpropagate_inner(block, adjoint, gradients);
+  }
+};
+
+Inputs::Columns with_ids_of(const Inputs& inputs, Matrix features) {
+  return {.features = std::move(features), .ids = {inputs.ids().begin(), inputs.ids().end()}};
+}
+
+class ChosenColumns final : public Mapped<ChosenColumns> {
+ public:
+  explicit ChosenColumns(const Options& options) : Mapped(options) {
+    const Config& names = options["names"];
+    std::ranges::transform(names.is_list() ? names.items() : std::vector{names},
+                           std::back_inserter(names_), &Config::text);
+  }
+
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {
+    std::vector<std::string> known = train.inputs.feature_names();
+    std::ranges::move(train.inputs.text_names(), std::back_inserter(known));
+    for (const std::string& name : names_) {
+      if (std::ranges::none_of(known, [&](const std::string& own) { return belongs(own, name); })) {
+        known.resize(std::min<std::size_t>(known.size(), 30));
+        return fmt::format("there is no column '{}' among: {}", name, fmt::join(known, ", "));
+      }
+    }
+    return Mapped::objection(train);
+  }
+
+ private:
+  /// A categorical column stands for all of its indicators.
+  static bool belongs(const std::string& feature, const std::string& column) {
+    return feature.starts_with(column) &&
+           (feature.size() == column.size() || feature[column.size()] == '=');
+  }
+
+  [[nodiscard]] Inputs seen(const Inputs& inputs) const override {
+    const std::vector<std::string> texts = inputs.text_names();
+    std::vector<Index> chosen;
+    Inputs::Columns columns = with_ids_of(inputs, {});
+    for (const std::string& name : names_) {
+      for (Index j = 0; j < inputs.dimension(); ++j) {
+        if (belongs(inputs.feature_names()[j], name)) {
+          columns.feature_names.push_back(inputs.feature_names()[chosen.emplace_back(j)]);
+        }
+      }
+      if (const Index j = std::ranges::find(texts, name) - texts.begin(); j < std::ssize(texts)) {
+        columns.texts.push_back({name, {inputs.text(j).begin(), inputs.text(j).end()}});
+      }
+    }
+    columns.features = inputs.features()(Eigen::seqN(0, inputs.size()), chosen);
+    return Inputs(std::move(columns));
+  }
+
+  std::vector<std::string> names_;
+};
+
+/// `count` functions of each feature by itself: its powers from 1 up, or bumps or steps whose
+/// centres run evenly over its training range. Their width is in units of the centres' spacing.
+class Basis {
+ public:
+  explicit Basis(const Options& options)
+      : shape_(options["basis"].text()), count_(options["count"].integer()) {}
+
+  static std::vector<Option> options() {
+    return {Option::choice(
+                "basis",
+                "Powers x, x^2, ...; or bumps or steps, spread evenly over the training range.",
+                {"polynomial", "gaussian", "sigmoid"})
+                .by_default("gaussian"),
+            Option::integer("count", "The number of functions of each feature.")
+                .at_least(1)
+                .at_most(1000)
+                .by_default("9")};
+  }
+
+  [[nodiscard]] bool has_width() const { return shape_ != "polynomial"; }
+
+  [[nodiscard]] Basis spanning(const Inputs& train) const {
+    Basis copy = *this;
+    const Array low = train.features().colwise().minCoeff();
+    const Array range = train.features().colwise().maxCoeff().transpose().array() - low;
+    copy.middle_ = low + range / 2;
+    copy.spacing_ =
+        (range > 0).select(range, 1) / static_cast<double>(std::max<Index>(count_ - 1, 1));
+    return copy;
+  }
+
+  /// The functions' values or, if `slopes`, their derivatives in the log width.
+  [[nodiscard]] Matrix operator()(const Inputs& inputs, double width, bool slopes = false) const {
+    if (middle_.size() == 0 && inputs.dimension() > 0) {
+      return spanning(inputs)(inputs, width,
+                              slopes);  // before it has learnt, only the shape matters
+    }
+    Grid u(inputs.size(), inputs.dimension() * count_);
+    for (Index j = 0; j < u.cols(); ++j) {
+      const Index d = j / count_;
+      const auto k = static_cast<double>(j % count_);
+      const auto x = inputs.features().col(d).array();
+      u.col(j) =
+          has_width()
+              ? Array(((x - middle_[d]) / spacing_[d] + static_cast<double>(count_ - 1) / 2 - k) /
+                      width)
+              : Array(x.pow(k + 1));
+    }
+    if (!has_width()) {
+      return u;
+    }
+    if (shape_ == "gaussian") {
+      const Grid bump = fast_exp(-0.5 * u * u);
+      return slopes ? bump * u * u : bump;
+    }
+    const Grid step = 1 / (1 + fast_exp(-u));
+    return slopes ? -u * step * (1 - step) : step;
+  }
+
+ private:
+  std::string shape_;
+  Index count_;
+  Array middle_;
+  Array spacing_;
+};
+
+class FeatureMap final : public Mapped<FeatureMap> {
+ public:
+  explicit FeatureMap(const Options& options)
+      : Mapped(options), basis_(options), width_(options["width"].number()) {
+    if (options.has("matrix")) {
+      matrix_ = read_rows(options["matrix"]);
+    }
+  }
+
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {
+    if (matrix_.size() > 0 && matrix_.cols() != train.inputs.dimension()) {
+      return fmt::format("its matrix has {} columns, for {} features", matrix_.cols(),
+                         train.inputs.dimension());
+    }
+    return Mapped::objection(train);
+  }
+
+ private:
+  void learn(const Inputs& train) override { basis_ = basis_.spanning(train); }
+
+  [[nodiscard]] Inputs seen(const Inputs& inputs) const override {
+    const bool linear = matrix_.size() > 0 && matrix_.cols() == inputs.dimension();
+    return Inputs(with_ids_of(
+        inputs, linear ? Matrix(inputs.features() * matrix_.transpose()) : basis_(inputs, width_)));
+  }
+
+  Basis basis_;
+  double width_;
+  Matrix matrix_;
+};
+
+class BasisFunctions final : public Kernel {
+ public:
+  explicit BasisFunctions(const Options& options)
+      : Kernel(own_hyperparameters(options)), basis_(options) {}
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    return block.parameters[0][0] * product(basis_(block.rows, width(block)), Use::plain,
+                                            basis_(block.columns, width(block)), Use::transposed);
+  }
+
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const override {
+    const auto form = [&](bool left_slopes, bool right_slopes) {
+      return block.parameters[0][0] *
+             product(adjoint, Use::plain, basis_(block.columns, width(block), right_slopes),
+                     Use::plain)
+                 .cwiseProduct(basis_(block.rows, width(block), left_slopes))
+                 .sum();
+    };
+    gradients[0][0] += form(false, false);
+    if (basis_.has_width()) {
+      gradients[1][0] += form(true, false) + form(false, true);
+    }
+  }
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
+    std::vector typical(hyperparameters().size(), TypicalValue::scalar(1));
+    typical[0] = signal_variance(train, basis_(train.inputs, 1).rowwise().squaredNorm().mean());
+    return typical;
+  }
+
+  [[nodiscard]] std::shared_ptr<const Kernel> adapted(const Inputs& train,
+                                                      const Context& /*context*/) const override {
+    const auto copy = std::make_shared<BasisFunctions>(*this);
+    copy->basis_ = basis_.spanning(train);
+    return copy;
+  }
+
+ private:
+  static std::vector<Hyperparameter> own_hyperparameters(const Options& options) {
+    std::vector<Hyperparameter> all = options.hyperparameters();
+    if (!Basis(options).has_width() && options.has("width")) {
+      throw InputError(options["width"].location(), "a polynomial basis has no width");
+    }
+    all.resize(Basis(options).has_width() ? 2 : 1);
+    return all;
+  }
+
+  static double width(const KernelBlock& block) { return block.parameters.back()[0]; }
+
+  Basis basis_;
+};
+
+}  // namespace
+
+void add_mapped(Registry& registry) {
+  const char* const width = "Of each bump or step, in units of their spacing.";
+  registry.add<ChosenColumns>(ChosenColumns::schema(
+      "columns",
+      "k on some of the columns. Sums and products of these treat groups of columns apart.",
+      "equations 6.21 and 6.22", {Option::any("names", "It lists the columns.").required()}));
+  std::vector<Option> options = Basis::options();
+  options.insert(
+      options.end(),
+      {Option::number("width", width).above(0).by_default("1"),
+       Option::any("matrix", "The rows of M, for the linear map M x in place of a basis.")});
+  registry.add<FeatureMap>(
+      FeatureMap::schema("feature_map", "k(phi(x), phi(z)).", "equation 6.19", options));
+  options = Basis::options();
+  options.insert(options.end(), {Option::hyperparameter("variance", "v."),
+                                 Option::hyperparameter("width", width)});
+  registry.add<BasisFunctions>({"basis_functions",
+                                "v phi(x).phi(z), for basis functions phi of each feature.",
+                                "Bishop (2006), equation 6.10", options});
+}
+
+}  // namespace gpclab::kernels

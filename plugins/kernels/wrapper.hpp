@@ -1,0 +1,100 @@
+#pragma once
+
+#include "gpclab/model/kernel.hpp"
+
+namespace gpclab::kernels {
+
+/// A kernel that is made from the one in its option `kernel`. Its own hyperparameters come first.
+template <class Self>
+class Wrapper : public Kernel {
+ public:
+  explicit Wrapper(const Options& options) : Wrapper(options.hyperparameters(), options) {}
+  Wrapper(std::vector<Hyperparameter> own, const Options& options)
+      : Wrapper(std::move(own), options.component<Kernel>("kernel")) {}
+
+  [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const final {
+    std::vector<TypicalValue> all = own_typical_values(train);
+    // If this kernel has a scale of its own, the inner one need not match the targets.
+    std::ranges::move(
+        inner_->typical_values({seen(train.inputs), all.empty() ? train.targets : Targets()}),
+        std::back_inserter(all));
+    return all;
+  }
+
+  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {
+    return inner_->objection({seen(train.inputs), train.targets, train.target_names});
+  }
+  [[nodiscard]] std::vector<std::string> text_columns(const Inputs& inputs) const final {
+    return inner_->text_columns(seen(inputs));
+  }
+  [[nodiscard]] bool semidefinite() const final { return inner_->semidefinite(); }
+
+  [[nodiscard]] std::shared_ptr<const Kernel> adapted(const Inputs& train,
+                                                      const Context& context) const final {
+    const auto copy = std::make_shared<Self>(static_cast<const Self&>(*this));
+    Wrapper& base = *copy;
+    base.learn(train);
+    base.inner_ = adapt(inner_, base.seen(train), context);
+    return copy;
+  }
+
+  static Schema schema(std::string name, std::string formula, const char* equation,
+                       std::vector<Option> own = {}) {
+    own.insert(own.begin(), Option::component<Kernel>("kernel", "It is the kernel k.").required());
+    return {std::move(name), std::move(formula), std::string("Bishop (2006), ") + equation,
+            std::move(own)};
+  }
+
+ protected:
+  [[nodiscard]] virtual std::vector<TypicalValue> own_typical_values(
+      const Dataset& /*train*/) const {
+    return {};
+  }
+  /// What the inner kernel gets to see.
+  [[nodiscard]] virtual Inputs seen(const Inputs& inputs) const { return inputs; }
+  virtual void learn(const Inputs& /*train*/) {}
+
+  [[nodiscard]] Matrix inner(const KernelBlock& block) const {
+    return inner_->evaluate(
+        {block.parameters.subspan(own_), seen(block.rows), seen(block.columns)});
+  }
+  void backpropagate_inner(const KernelBlock& block, const MatrixView& adjoint,
+                           Gradients gradients) const {
+    inner_->backpropagate({block.parameters.subspan(own_), seen(block.rows), seen(block.columns)},
+                          adjoint, gradients.subspan(own_));
+  }
+
+  /// k(x, x) for each input, read off small blocks.
+  [[nodiscard]] Vector inner_diagonal(Parameters parameters, const Inputs& inputs) const {
+    Vector values(inputs.size());
+    for (Index begin = 0; begin < inputs.size(); begin += kRun) {
+      const Inputs run = inputs.slice(begin, std::min(kRun, inputs.size() - begin));
+      values.segment(begin, run.size()) = inner({parameters, run, run}).diagonal();
+    }
+    return values;
+  }
+  void backpropagate_diagonal(Parameters parameters, const Inputs& inputs, const Vector& adjoint,
+                              Gradients gradients) const {
+    for (Index begin = 0; begin < inputs.size(); begin += kRun) {
+      const Inputs run = inputs.slice(begin, std::min(kRun, inputs.size() - begin));
+      backpropagate_inner({parameters, run, run},
+                          Matrix(adjoint.segment(begin, run.size()).asDiagonal()), gradients);
+    }
+  }
+
+ private:
+  static constexpr Index kRun = 16;
+
+  Wrapper(const std::vector<Hyperparameter>& own, std::shared_ptr<const Kernel> inner)
+      : Kernel(joined(own, *inner)), own_(own.size()), inner_(std::move(inner)) {}
+
+  static std::vector<Hyperparameter> joined(std::vector<Hyperparameter> all, const Kernel& inner) {
+    append_hyperparameters(all, "kernel", inner);
+    return all;
+  }
+
+  std::size_t own_;
+  std::shared_ptr<const Kernel> inner_;
+};
+
+}  // namespace gpclab::kernels

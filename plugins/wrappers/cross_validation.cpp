@@ -1,0 +1,245 @@
+// A grid search for any estimator, scored on splits of the training rows alone.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/model/metric.hpp"
+#include "gpclab/model/split.hpp"
+#include "wrappers.hpp"
+
+namespace gpclab::wrappers {
+namespace {
+
+constexpr std::size_t kMostCandidates = 10'000;
+
+struct Candidate {
+  Config config;
+  /// The value of each of the grid's paths.
+  std::vector<Config> point{};
+  std::shared_ptr<const Estimator> estimator{};
+};
+
+/// Its score on one fold, or why it has none.
+struct Outcome {
+  std::optional<double> score{};
+  std::string failure{};
+};
+
+class CrossValidation final : public Estimator {
+ public:
+  explicit CrossValidation(const Options& options)
+      : options_(options.resolved()),
+        registry_(options.registry()),
+        inner_(options.component<Estimator>("estimator")),
+        split_(registry_.make<Split>(split_of(options))) {
+    if (const auto source = inner_->source()) {
+      throw InputError(source->location(),
+                       "a method that is cross-validated takes no other's hyperparameters");
+    }
+    if (options.has("grid")) {
+      given_ = candidates(options["grid"]);
+    }
+  }
+
+  void check(const Dataset& data) const override {
+    inner_->check(data);
+    std::ignore = folds(data, RandomStream());
+    for (const Candidate& candidate : candidates_for(data).second) {
+      candidate.estimator->check(data);
+    }
+  }
+
+  [[nodiscard]] Config completed(const Config& resolved, const Dataset& data) const override {
+    return resolved.with("estimator", inner_->completed(resolved.at("estimator"), data))
+        .with("metric", metric_for(data));
+  }
+
+  [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
+    MemoryNeed need = inner_->memory(request);
+    need.bytes *= static_cast<double>(thread_count());
+    return need;
+  }
+
+  [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
+                                           const Context& context) const override {
+    const auto [grid, all] = candidates_for(request.train);
+    const Config metric = metric_for(request.train);
+    const auto [best, score] = choose(all, *registry_.make<Metric>(metric), request.train, context);
+    auto model = all[best].estimator->fit(request, context);
+
+    std::vector<std::string> choices;
+    for (std::size_t k = 0; k < grid.entries().size(); ++k) {
+      const Config& value = all[best].point[k];
+      const std::string& path = grid.entries()[k].key;
+      choices.push_back(path + "=" +
+                        (value.is_number() ? fmt::format("{:.4g}", value.number()) : value.json()));
+      if (at_an_end(value, grid.entries()[k].value.items())) {
+        context.warn(
+            fmt::format("cross-validation chose {}, at an end of its grid", choices.back()));
+      }
+    }
+    Summary summary = model->summary();
+    summary.diagnostics["cross_validation_score"] = score;
+    summary.tuning = fmt::format("of {} points, {} has the best cross-validated {}", all.size(),
+                                 fmt::join(choices, " "), metric.at("type").text());
+    return std::make_unique<Forwarding>(std::move(model), std::move(summary));
+  }
+
+ private:
+  static Config split_of(const Options& options) {
+    if (options.has("split")) {
+      return options["split"];
+    }
+    return Config::plain("k_fold").with_path("folds", options["folds"]);
+  }
+
+  /// Every combination; the last path varies fastest.
+  [[nodiscard]] std::vector<Candidate> candidates(const Config& grid) const {
+    std::vector<Candidate> all(1, Candidate{options_.at("estimator")});
+    for (const Config::Entry& axis : grid.entries()) {
+      if (axis.value.items().empty() || all.size() * axis.value.items().size() > kMostCandidates) {
+        throw InputError(axis.where.file.empty() ? options_.location() : axis.where,
+                         fmt::format("a grid needs from 1 to {} points in all", kMostCandidates));
+      }
+      std::vector<Candidate> longer;
+      for (const Candidate& shorter : all) {
+        for (const Config& value : axis.value.items()) {
+          longer.push_back({shorter.config.with_path(axis.key, value), shorter.point});
+          longer.back().point.push_back(value);
+        }
+      }
+      all = std::move(longer);
+    }
+    for (Candidate& candidate : all) {
+      candidate.estimator = registry_.make<Estimator>(candidate.config);
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::pair<Config, std::vector<Candidate>> candidates_for(
+      const Dataset& train) const {
+    if (const Config* const grid = options_.find("grid")) {
+      return {*grid, given_};
+    }
+    const Config grid = inner_->usual_grid(train);
+    if (grid.entries().empty()) {
+      throw InputError(
+          options_.location(),
+          "this estimator suggests nothing to search, so cross_validation needs a 'grid'");
+    }
+    return {grid, candidates(grid)};
+  }
+
+  [[nodiscard]] Config metric_for(const Dataset& data) const {
+    const Config* const given = options_.find("metric");
+    return given != nullptr
+               ? *given
+               : Config::map({{"type", Config::plain(
+                                           data.targets.classes.empty() ? "rmse" : "error_rate")}});
+  }
+
+  [[nodiscard]] std::vector<Fold> folds(const Dataset& train, RandomStream random) const {
+    return split_->folds(train.targets,
+                         {.random = random, .on_warning = [](const std::string&) {}});
+  }
+
+  static Outcome attempt(const Estimator& estimator, const Metric& metric, const Dataset& all,
+                         const Fold& fold, const Context& context) {
+    try {
+      const Dataset train = all.select(fold.train);
+      const Dataset test = all.select(fold.test);
+      const auto model = estimator.fit({train}, context);
+      Trial trial{model->summary(), train.targets, test.targets,
+                  model->predict(test.inputs, context)};
+      if (metric.needs_leave_one_out()) {
+        trial.leave_one_out = model->leave_one_out(context);
+      }
+      const auto score = metric.score(trial);
+      return score && !std::isnan(*score) ? Outcome{score}
+                                          : Outcome{.failure = "the metric is undefined"};
+    } catch (const NumericalError& error) {
+      return {.failure = error.what()};
+    }
+  }
+
+  /// The first candidate with the best mean score, and that score. One that fails on any fold is
+  /// out.
+  [[nodiscard]] std::pair<std::size_t, double> choose(const std::vector<Candidate>& all,
+                                                      const Metric& metric, const Dataset& train,
+                                                      const Context& context) const {
+    const std::vector<Fold> parts = folds(train, context.random.fork("inner folds"));
+    std::vector<Outcome> outcomes(all.size() * parts.size());
+    parallel_for(std::ssize(outcomes), [&](std::size_t k) {
+      context.checkpoint();
+      const Context trial{context.random.fork(k % parts.size()), context.should_stop,
+                          [](const std::string&) {}};
+      outcomes[k] =
+          attempt(*all[k / parts.size()].estimator, metric, train, parts[k % parts.size()], trial);
+    });
+
+    std::optional<std::pair<std::size_t, double>> best;
+    std::vector<std::string> failures;
+    const double sign = metric.higher_is_better() ? 1 : -1;
+    for (std::size_t c = 0; c < all.size(); ++c) {
+      const auto own = std::span(outcomes).subspan(c * parts.size(), parts.size());
+      if (const auto failed =
+              std::ranges::find_if(own, [](const Outcome& each) { return !each.score; });
+          failed != own.end()) {
+        failures.push_back(failed->failure);
+        continue;
+      }
+      const double mean =
+          Vector::NullaryExpr(std::ssize(own), [&](Index f) { return *own[f].score; }).mean();
+      if (!best || sign * (mean - best->second) > 1e-12 * std::abs(best->second) ||
+          (std::isinf(best->second) && std::isfinite(mean))) {
+        best = {c, mean};
+      }
+    }
+    if (!best) {
+      throw NumericalError("cross-validation failed at every point of its grid; at the first, " +
+                           failures.front());
+    }
+    if (!failures.empty()) {
+      context.warn(fmt::format("cross-validation failed at {} of {} points; at the first, {}",
+                               failures.size(), all.size(), failures.front()));
+    }
+    return *best;
+  }
+
+  static bool at_an_end(const Config& value, const std::vector<Config>& axis) {
+    if (axis.size() < 3 || !std::ranges::all_of(axis, &Config::is_number)) {
+      return false;
+    }
+    const auto [lowest, highest] = std::ranges::minmax(axis, {}, &Config::number);
+    return value.number() == lowest.number() || value.number() == highest.number();
+  }
+
+  Config options_;
+  const Registry& registry_;
+  std::shared_ptr<const Estimator> inner_;
+  std::shared_ptr<const Split> split_;
+  std::vector<Candidate> given_;
+};
+
+}  // namespace
+
+void add_cross_validation(Registry& registry) {
+  registry.add<CrossValidation>(
+      {.name = "cross_validation",
+       .description = "Another estimator, at the point of a grid that scores best on splits of the "
+                      "training rows. "
+                      "Any estimator can ask for it, as its 'tune'.",
+       .options = {Option::component<Estimator>("estimator", "What is tuned.").by_default("gp"),
+                   Option::any("grid",
+                               "A list for each path, such as {kernel.lengthscale: [1, 2, 4]}. By "
+                               "default, five values about the start of each hyperparameter."),
+                   Option::integer("folds", "Of the training rows.").at_least(2).by_default("5"),
+                   Option::component<Split>("split", "In place of those folds."),
+                   Option::component<Metric>("metric",
+                                             "By default error_rate, or rmse for real targets.")},
+       .uses = {{"split", "k_fold"}},
+       .takes_over = "tune"});
+}
+
+}  // namespace gpclab::wrappers

@@ -1,0 +1,106 @@
+// Decisions from any model's class probabilities: of the least risk, or none where it is unsure.
+#include "gpclab/model/decision.hpp"
+
+#include "wrappers.hpp"
+
+namespace gpclab::wrappers {
+namespace {
+
+struct Rule {
+  [[nodiscard]] Prediction operator()(Prediction prediction) const {
+    if (prediction.log_probabilities.size() == 0) {
+      throw NumericalError("decisions need class probabilities, and this estimator gives none");
+    }
+    const Array most_probable =
+        Array::NullaryExpr(prediction.log_probabilities.rows(),
+                           [&](Index i) { return static_cast<double>(prediction.label(i)); });
+    const Array labels = losses ? Array(losses->decide(prediction)) : most_probable;
+    prediction.labels = (log_doubt(prediction, measure).array().min(0) > std::log1p(-threshold))
+                            .select(static_cast<double>(kRejected), labels);
+    return prediction;
+  }
+
+  std::optional<LossMatrix> losses;
+  Confidence measure;
+  double threshold;
+};
+
+class Deciding final : public Forwarding {
+ public:
+  Deciding(std::unique_ptr<Model> inner, Summary summary, Rule rule)
+      : Forwarding(std::move(inner), std::move(summary)), rule_(std::move(rule)) {}
+
+  [[nodiscard]] Prediction predict(const Inputs& inputs, const Context& context) const override {
+    return rule_(Forwarding::predict(inputs, context));
+  }
+  [[nodiscard]] std::optional<Prediction> leave_one_out(const Context& context) const override {
+    const auto found = Forwarding::leave_one_out(context);
+    return found ? std::optional(rule_(*found)) : std::nullopt;
+  }
+
+ private:
+  Rule rule_;
+};
+
+class Decision final : public Estimator {
+ public:
+  explicit Decision(const Options& options)
+      : inner_(options.component<Estimator>("estimator")),
+        rule_{options.has("loss") ? std::optional(LossMatrix(options["loss"])) : std::nullopt,
+              options["by"].text() == "gap" ? Confidence::gap : Confidence::top,
+              options["reject_below"].number()} {}
+
+  void check(const Dataset& data) const override {
+    if (data.targets.classes.empty()) {
+      throw InputError("decisions need class labels, but " + data.target_text());
+    }
+    if (rule_.losses) {
+      std::ignore = rule_.losses->for_classes(data.targets.class_count());
+    }
+    inner_->check(data);
+  }
+
+  [[nodiscard]] Config completed(const Config& resolved, const Dataset& data) const override {
+    return resolved.with("estimator", inner_->completed(resolved.at("estimator"), data));
+  }
+  [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
+    return inner_->memory(request);
+  }
+  [[nodiscard]] std::optional<Config> source() const override { return inner_->source(); }
+  void check_source(const Estimator& source, const Dataset& data) const override {
+    inner_->check_source(source, data);
+  }
+
+  [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
+                                           const Context& context) const override {
+    auto model = inner_->fit(request, context);
+    Summary summary = model->summary();
+    return std::make_unique<Deciding>(std::move(model), std::move(summary), rule_);
+  }
+
+ private:
+  std::shared_ptr<const Estimator> inner_;
+  Rule rule_;
+};
+
+}  // namespace
+
+void add_decision(Registry& registry) {
+  registry.add<Decision>(
+      {"decision",
+       "Another classifier, with labels of the least expected loss, and the option to reject.",
+       "Rasmussen and Williams (2006), section 3.1.1",
+       {Option::component<Estimator>("estimator", "It gives the probabilities.").by_default("gp"),
+        Option::any("loss",
+                    "A row for each true class, with the cost of each decision; by default 1 for "
+                    "any error."),
+        Option::number("reject_below", "Give no label where the confidence is lower.")
+            .at_least(0)
+            .at_most(1)
+            .by_default("0"),
+        Option::choice("by", "The confidence: the top probability, or its lead over the second.",
+                       {"probability", "gap"})
+            .by_default("probability")}});
+}
+
+}  // namespace gpclab::wrappers

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "gpclab/model/estimator.hpp"
+
+namespace gpclab::wrappers {
+
+/// A model that is another, but for what a subclass overrides and for its summary.
+class Forwarding : public Model {
+ public:
+  Forwarding(std::unique_ptr<Model> inner, Summary summary)
+      : inner_(std::move(inner)), summary_(std::move(summary)) {}
+
+  [[nodiscard]] const Summary& summary() const final { return summary_; }
+  [[nodiscard]] Prediction predict(const Inputs& inputs, const Context& context) const override {
+    return inner_->predict(inputs, context);
+  }
+  [[nodiscard]] std::optional<Prediction> leave_one_out(const Context& context) const override {
+    return inner_->leave_one_out(context);
+  }
+  [[nodiscard]] JointLatents joint(const Inputs& inputs, const JointRequest& request,
+                                   const Context& context) const final {
+    return inner_->joint(inputs, request, context);
+  }
+
+ private:
+  std::unique_ptr<Model> inner_;
+  Summary summary_;
+};
+
+void add_cross_validation(Registry& registry);
+void add_decision(Registry& registry);
+void add_one_vs_rest(Registry& registry);
+
+}  // namespace gpclab::wrappers
