@@ -8,6 +8,7 @@ split: {type: k_fold, folds: 10}
 methods:
   spectrum: {kernel: {type: spectrum, length: 4}}
   positional: {kernel: {type: positional, length: 4}}
+  # Strings this long share too few paths for this kernel, and gpclab says so.
   hidden_markov: {kernel: {type: hidden_markov, states: 3}}
   fisher: {kernel: {type: fisher, model: hidden_markov, states: 3, information: false}}
 

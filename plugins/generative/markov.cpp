@@ -21,6 +21,8 @@ HiddenMarkov HiddenMarkov::fit(std::span<const std::string> strings, Index state
   const auto start = [&](RandomStream own) {
     HiddenMarkov model({letters.begin(), letters.end()},
                        own.normals(states, states + std::ssize(letters) + 2).array().exp());
+    // From states that forget at once, the iteration finds long-lived ones only very slowly.
+    model.table_.diagonal(1).array() += static_cast<double>(4 * states);
     model.table_.array() /= model.totals(model.table_).array();
     return model;
   };
