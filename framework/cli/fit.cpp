@@ -124,7 +124,7 @@ void print_text(const Dataset& train, const Config& resolved, const Record& reco
     }
   }
   for (const auto& [name, score] : scores) {
-    if (score && name != "log_evidence") {
+    if (score && name != "log_evidence" && (name != "reject_rate" || *score > 0)) {
       rows.push_back({"test " + name, fmt::format("{:.5g}", *score)});
     }
   }

@@ -92,7 +92,7 @@ Baseline::Prepared Baseline::prepare(const Dataset& data, bool adapting,
   const std::string& name = options_.at("type").text();
   if (data.targets.classes.empty() != (task_ == Task::regression)) {
     throw InputError(options_.location(),
-                     fmt::format("{} needs {}, but {}", name,
+                     fmt::format("{} needs {}, but {}; if that is misread, set the task", name,
                                  task_ == Task::regression ? "real targets" : "class labels",
                                  data.target_text()));
   }

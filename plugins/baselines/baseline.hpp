@@ -27,7 +27,7 @@ class Baseline : public Estimator, public std::enable_shared_from_this<Baseline>
   static Schema schema(Schema own, const char* kernel = nullptr);
 
   void check(const Dataset& data) const final;
-  [[nodiscard]] Config usual_grid(const Dataset& train) const final;
+  [[nodiscard]] Config usual_grid(const Dataset& train) const override;
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const final;
   [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
                                            const Context& context) const final;

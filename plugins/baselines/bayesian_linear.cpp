@@ -125,6 +125,12 @@ class BayesianLinear final : public Baseline {
       summary.status = Status::not_converged;
       context.warn("Newton's method did not reach the mode of the weights; lower the variance");
     }
+    const Matrix scores = x.transpose() * weights;
+    if (tunes_ && (scores.colwise().maxCoeff() - scores.colwise().minCoeff()).maxCoeff() < 0.02) {
+      context.warn(
+          "the tuned model predicts the same for every training row; unless the features are "
+          "uninformative, standardize them");
+    }
     summary.tables = weight_tables(setting.train, weights * directions.transpose());
     return {{"variance", Matrix::Constant(1, 1, variance)},
             {"mean", weights},

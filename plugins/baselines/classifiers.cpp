@@ -19,6 +19,13 @@ class NearestNeighbour final : public Baseline {
     const Dataset& train = setting.train;
     NamedArrays learnt{{"norms", setting.prior->variance(train.inputs)},
                        {"others", Matrix(train.size(), 2)}};
+    const Vector norms = learnt["norms"];
+    const Vector from_first =
+        norms - 2 * setting.prior->cross(train.inputs, train.inputs.slice(0, 1));
+    if (from_first.maxCoeff() + norms[0] < 1e-10 * norms[0]) {
+      throw NumericalError(
+          "rounding hides the rows' distances under this kernel; standardize the features");
+    }
     parallel_blocks(train.size(), 256, [&](Index begin, Index count) {
       context.checkpoint();
       learnt.at("others").middleRows(begin, count) =
@@ -28,7 +35,10 @@ class NearestNeighbour final : public Baseline {
         (learnt["others"].col(0).array() == train.targets.values.array()).count());
     const auto rows = static_cast<double>(train.size());
     summary.diagnostics["leave_one_out_accuracy"] = right / rows;
-    learnt["chance"] = Matrix::Constant(1, 1, (right + 1) / (rows + 2));  // never quite 0 or 1
+    // Never quite 1, and no less than the other classes get.
+    learnt["chance"] = Matrix::Constant(
+        1, 1,
+        std::max((right + 1) / (rows + 2), 1 / static_cast<double>(train.targets.class_count())));
     return learnt;
   }
 
@@ -46,13 +56,15 @@ class NearestNeighbour final : public Baseline {
   /// the training rows from `first` on, each passes over itself.
   static Matrix nearest(const Setting& setting, const NamedArrays& learnt, const Inputs& inputs,
                         std::optional<Index> first) {
-    Matrix gaps = (-2 * setting.prior->cross(setting.train.inputs, inputs)).colwise() +
-                  learnt.at("norms").col(0);
+    // Without their common part, the norms cannot drown a tiny k(x, z).
+    const double common = learnt.at("norms").minCoeff();
+    const Vector norms = learnt.at("norms").array() - common;
+    Matrix gaps = (-2 * setting.prior->cross(setting.train.inputs, inputs)).colwise() + norms;
     if (first) {
       gaps.diagonal(-*first).setConstant(std::numeric_limits<double>::max());
     }
     Matrix found(inputs.size(), 2);
-    found.col(1) = setting.prior->variance(inputs);
+    found.col(1) = setting.prior->variance(inputs).array() + common;
     for (Index j = 0, row = 0; j < inputs.size(); ++j) {
       found(j, 1) += gaps.col(j).minCoeff(&row);
       found(j, 0) = setting.train.targets.values(row);
@@ -85,6 +97,10 @@ class GaussianClassifier final : public Baseline {
       : Baseline(options, Task::classification),
         form_(options["covariance"].text()),
         shrinkage_(options["shrinkage"].number()) {}
+
+  [[nodiscard]] Config usual_grid(const Dataset& /*train*/) const override {
+    return Config::parse("shrinkage: [0.01, 0.1, 0.001, 0.3, 0.9]");
+  }
 
   [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& /*summary*/,
                                   const Context& /*context*/) const override {

@@ -60,6 +60,15 @@ class LeastSquares final : public Estimator {
     regression_->check(as_regression(data));
   }
 
+  [[nodiscard]] Config usual_grid(const Dataset& train) const override {
+    std::vector<Config::Entry> axes = regression_->usual_grid(as_regression(train)).entries();
+    std::erase_if(axes, [](const Config::Entry& axis) { return axis.key == "kernel.variance"; });
+    for (Config::Entry& axis : axes) {
+      axis.key = axis.key == "likelihood.noise_variance" ? "noise_variance" : axis.key;
+    }
+    return Config::map(std::move(axes));
+  }
+
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
     return {regression_->memory({as_regression(request.train)}).bytes};
   }
@@ -70,7 +79,7 @@ class LeastSquares final : public Estimator {
     const Dataset train = as_regression(request.train);
     auto regression = regression_->fit({train}, context);
     Matrix lines =
-        platt_.fit(regression->leave_one_out(context).value().mean, train.targets.values);
+        platt_.fit(regression->leave_one_out(context).value().mean, train.targets.values, context);
     return std::make_unique<ScaledRegression>(std::move(regression), platt_, std::move(lines));
   }
 

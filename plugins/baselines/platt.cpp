@@ -2,6 +2,8 @@
 
 #include <Eigen/Cholesky>
 
+#include "baseline.hpp"
+
 namespace gpclab::baselines {
 
 Option Platt::option() {
@@ -55,10 +57,18 @@ Vector Platt::fit_one(const Vector& scores, const Vector& signs) const {
   return line;
 }
 
-Matrix Platt::fit(const Matrix& scores, const Matrix& signs) const {
+Matrix Platt::fit(const Matrix& scores, const Matrix& signs, const Context& context) const {
   Matrix lines(2, scores.cols());
   for (Index c = 0; c < scores.cols(); ++c) {
     lines.col(c) = fit_one(scores.col(c), signs.col(c));
+    if (lines(0, c) <= 0) {  // a negative slope would turn the classifier round
+      lines.col(c) = fit_one(Vector::Zero(scores.rows()), signs.col(c));
+    }
+  }
+  if (lines.row(0).minCoeff() == 0) {
+    context.warn(
+        "the held-out scores do not tell a class from the rest, so its probability is only its "
+        "frequency; the labels follow the scores themselves");
   }
   return lines;
 }
@@ -69,9 +79,11 @@ Prediction Platt::apply(const Matrix& lines, const Matrix& scores) const {
     z = (z * Eigen::RowVector2d(-1, 1)).eval();
   }
   const Matrix logs = z.unaryExpr([&](double x) { return log_link_(x).value; });
-  return {
-      .log_probabilities = z.cols() == 2 ? logs : Matrix(logs.colwise() - row_log_sum_exp(logs)),
-      .latent_mean = scores};
+  Prediction prediction =
+      lines.row(0).minCoeff() == 0 ? decide_by(scores) : Prediction{.latent_mean = scores};
+  prediction.log_probabilities =
+      z.cols() == 2 ? logs : Matrix(logs.colwise() - row_log_sum_exp(logs));
+  return prediction;
 }
 
 }  // namespace gpclab::baselines

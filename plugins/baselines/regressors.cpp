@@ -64,11 +64,10 @@ Matrix radial_basis(const MatrixView& x, const MatrixView& centres, double width
   return logs;
 }
 
-/// The distance between neighbours, were so many points spread evenly over the features' ranges.
-double typical_spacing(const Dataset& train, Index points) {
-  const Vector sd = column_moments(train.inputs.features()).sd;
-  return (sd.norm() > 0 ? 2 * sd.norm() : 1) *
-         std::pow(points, -1.0 / static_cast<double>(sd.size()));
+/// The root mean square of the features' standard deviations, or 1 if all are constant.
+double feature_spread(const Dataset& train) {
+  const double spread = std::sqrt(column_moments(train.inputs.features()).sd.cwiseAbs2().mean());
+  return spread > 0 ? spread : 1;
 }
 
 class NadarayaWatson final : public Baseline {
@@ -78,19 +77,20 @@ class NadarayaWatson final : public Baseline {
         blur_(options.has("target_bandwidth") ? std::optional(options["target_bandwidth"].number())
                                               : std::nullopt) {}
 
-  [[nodiscard]] NamedArrays learn(const Setting& /*setting*/, Summary& /*summary*/,
+  [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& /*summary*/,
                                   const Context& /*context*/) const override {
-    return {};
+    const Eigen::RowVectorXd sd = column_moments(setting.train.targets.values).sd;
+    return {{"blur", blur_ ? Matrix::Constant(1, sd.size(), *blur_)
+                           : Matrix(sd * setting.value() / feature_spread(setting.train))}};
   }
 
-  [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& /*learnt*/,
+  [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& learnt,
                                  const Inputs& inputs) const override {
     const Matrix shares =
         radial_basis(inputs.features(), setting.train.inputs.features(), setting.value(), true);
     const Matrix& t = setting.train.targets.values;
     Prediction prediction{.mean = shares * t};
-    prediction.variance.setConstant(inputs.size(), t.cols(),
-                                    std::pow(blur_.value_or(setting.value()), 2));
+    prediction.variance = learnt.at("blur").cwiseAbs2().replicate(inputs.size(), 1);
     for (Index i = 0; i < inputs.size(); ++i) {
       prediction.variance.row(i) +=
           shares.row(i) * (t.rowwise() - prediction.mean.row(i)).cwiseAbs2();
@@ -101,10 +101,8 @@ class NadarayaWatson final : public Baseline {
  private:
   /// Half of Scott's rule for a density, which smooths a regression far too much.
   [[nodiscard]] double typical_value(const Dataset& train) const override {
-    const Vector sd = column_moments(train.inputs.features()).sd;
-    const auto d = static_cast<double>(sd.size());
-    return (sd.norm() > 0 ? sd.norm() / std::sqrt(d) : 1) * std::pow(train.size(), -1 / (d + 4)) /
-           2;
+    return feature_spread(train) *
+           std::pow(train.size(), -1 / static_cast<double>(train.inputs.dimension() + 4)) / 2;
   }
   [[nodiscard]] double numbers_held(double rows, double /*features*/,
                                     double /*outputs*/) const override {
@@ -187,8 +185,10 @@ class RbfNetwork final : public Baseline {
     return rows;
   }
 
+  /// The distance between neighbours, were the centres spread evenly.
   [[nodiscard]] double typical_value(const Dataset& train) const override {
-    return typical_spacing(train, count(train));
+    const auto d = static_cast<double>(train.inputs.dimension());
+    return 2 * std::sqrt(d) * feature_spread(train) * std::pow(count(train), -1 / d);
   }
   [[nodiscard]] double numbers_held(double rows, double /*features*/,
                                     double /*outputs*/) const override {
@@ -216,7 +216,8 @@ void add_regressors(Registry& registry) {
        "Bishop (2006), equations 6.45 to 6.48",
        {Option::hyperparameter("bandwidth",
                                "The Gaussians' standard deviation along each feature."),
-        Option::number("target_bandwidth", "That along the target; by default the same.")
+        Option::number("target_bandwidth",
+                       "That along the target; by default the same share of its spread.")
             .at_least(0)}}));
   registry.add<RbfNetwork>(Baseline::schema(
       {"rbf_network",

@@ -119,7 +119,7 @@ class Svm final : public Baseline {
                       violation));
     }
     if (split_) {
-      learnt["platt"] = calibrate(folds, scores, signs);
+      learnt["platt"] = calibrate(folds, scores, signs, context);
     }
     return learnt;
   }
@@ -150,7 +150,7 @@ class Svm final : public Baseline {
   }
 
   [[nodiscard]] Matrix calibrate(const std::vector<Fold>& folds, const std::vector<Vector>& scores,
-                                 const Matrix& signs) const {
+                                 const Matrix& signs, const Context& context) const {
     std::vector<Index> rows;
     Matrix held_out(0, signs.cols());
     for (Index f = 1; f < std::ssize(folds); ++f) {
@@ -161,11 +161,17 @@ class Svm final : public Baseline {
         held_out.col(c).tail(std::ssize(test)) = scores[f * signs.cols() + c](test);
       }
     }
-    return platt_.fit(held_out, signs(rows, Eigen::seqN(0, signs.cols())));
+    return platt_.fit(held_out, signs(rows, Eigen::seqN(0, signs.cols())), context);
   }
 
   void check_prepared(const Dataset& train) const override {
-    std::ignore = held_out_folds(train.targets, RandomStream());
+    try {
+      std::ignore = held_out_folds(train.targets, RandomStream());
+    } catch (const InputError& error) {
+      throw InputError(fmt::format(
+          "for Platt's scaling, {}; give the svm another 'split', or 'probabilities: false'",
+          error.what()));
+    }
   }
   [[nodiscard]] double numbers_held(double rows, double /*features*/,
                                     double /*outputs*/) const override {

@@ -89,6 +89,13 @@ class Overlap final : public Generative {
                                                       const Context& context) const override {
     const auto copy = std::make_shared<Overlap>(*this);
     copy->learn(train, context);
+    const auto texts = items(train).strings;
+    if (std::ranges::any_of(
+            texts, [&](const std::string& text) { return text.size() != texts[0].size(); })) {
+      context.warn(
+          "hidden_markov relates only strings of equal length, and these differ; 'fisher' and "
+          "'spectrum' take any");
+    }
     if (!normalize_) {
       const double log_sum = log_sum_exp(copy->density_->log_self_overlaps(items(train)));
       if (std::abs(log_sum) > 600) {

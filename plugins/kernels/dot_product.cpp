@@ -49,28 +49,42 @@ class Linear final : public Proportional {
 class Polynomial final : public Kernel {
  public:
   explicit Polynomial(const Options& options)
-      : Kernel(options.hyperparameters()), degree_(options["degree"].number()) {}
+      : Kernel(own_hyperparameters(options)), degree_(options["degree"].number()) {}
 
   [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
-    return block.parameters[0][0] *
-           power(inner_products(block).array() + block.parameters[1][0], degree_);
+    return block.parameters[0][0] * power(inner_products(block).array() + offset(block), degree_);
   }
 
   void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
                      Gradients gradients) const override {
-    const double offset = block.parameters[1][0];
-    const Grid base = inner_products(block).array() + offset;
+    const Grid base = inner_products(block).array() + offset(block);
     const Grid weighted = block.parameters[0][0] * power(base, degree_ - 1) * adjoint.array();
     gradients[0][0] += (weighted * base).sum();
-    gradients[1][0] += degree_ * offset * weighted.sum();
+    gradients.back()[0] += degree_ * offset(block) * weighted.sum();
   }
 
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
     const double square = typical_square(train.inputs);
-    return {signal_variance(train, std::pow(2 * square, degree_)), TypicalValue::scalar(square)};
+    std::vector typical(hyperparameters().size(), TypicalValue::scalar(square));
+    typical[0] =
+        signal_variance(train, std::pow(static_cast<double>(typical.size()) * square, degree_));
+    return typical;
   }
 
  private:
+  static std::vector<Hyperparameter> own_hyperparameters(const Options& options) {
+    if (options["homogeneous"].flag() && options.has("offset")) {
+      throw InputError(options["offset"].location(), "a homogeneous polynomial has no offset");
+    }
+    std::vector<Hyperparameter> all = options.hyperparameters();
+    all.resize(options["homogeneous"].flag() ? 1 : 2);
+    return all;
+  }
+
+  static double offset(const KernelBlock& block) {
+    return block.parameters.size() > 1 ? block.parameters[1][0] : 0;
+  }
+
   static Grid power(const Grid& base, double exponent) {
     Grid result = Grid::Ones(base.rows(), base.cols());
     for (int k = 0; k < exponent; ++k) {
@@ -231,6 +245,7 @@ void add_dot_product(Registry& registry) {
        "v (x.z + c)^degree.",
        "Bishop (2006), section 6.2",
        {variance, Option::hyperparameter("offset", "c."),
+        Option::flag("homogeneous", "Whether c is 0.").by_default("false"),
         Option::integer("degree", "The highest power.").at_least(1).at_most(100).by_default("2")}});
   registry.add<Bilinear>(
       {"bilinear",

@@ -34,14 +34,23 @@ class ClusterCentres final : public Selector {
 class RandomRows final : public Selector {
  public:
   [[nodiscard]] Inputs select(const Selection& selection, const Context& context) const override {
-    PartialCholesky chosen(selection.prior, selection.train, selection.count);
-    for (const Index row : RandomStream(context.random).permutation(selection.train.size())) {
-      if (std::ssize(chosen.rows()) < selection.count && !chosen.redundant(row)) {
+    const std::vector<Index> order =
+        RandomStream(context.random).permutation(selection.train.size());
+    // Few rows are redundant as a rule, so the first few of the order are tried by themselves.
+    for (Index size = 2 * selection.count;; size *= 4) {
+      const Inputs pool =
+          selection.train.select(std::span(order).first(std::min(size, std::ssize(order))));
+      PartialCholesky chosen(selection.prior, pool, selection.count);
+      for (Index row = 0; row < pool.size() && std::ssize(chosen.rows()) < selection.count; ++row) {
         context.checkpoint();
-        chosen.add(row);
+        if (!chosen.redundant(row)) {
+          chosen.add(row);
+        }
+      }
+      if (std::ssize(chosen.rows()) == selection.count || pool.size() == selection.train.size()) {
+        return pool.select(chosen.rows());
       }
     }
-    return selection.train.select(chosen.rows());
   }
 };
 

@@ -20,7 +20,7 @@ struct Candidate {
   std::shared_ptr<const Estimator> estimator{};
 };
 
-/// Its score on one fold, or why it has none.
+/// Its score on one fold, or why it failed. With neither, the metric is undefined there.
 struct Outcome {
   std::optional<double> score{};
   std::string failure{};
@@ -36,9 +36,6 @@ class CrossValidation final : public Estimator {
     if (const auto source = inner_->source()) {
       throw InputError(source->location(),
                        "a method that is cross-validated takes no other's hyperparameters");
-    }
-    if (options.has("grid")) {
-      given_ = candidates(options["grid"]);
     }
   }
 
@@ -94,18 +91,32 @@ class CrossValidation final : public Estimator {
     return Config::plain("k_fold").with_path("folds", options["folds"]);
   }
 
+  /// If the option is a hyperparameter it is also fixed, or an estimator's own tuning would move
+  /// it.
+  [[nodiscard]] Config held_at(const Config& estimator, const std::string& path,
+                               const Config& value) const {
+    Config set = estimator.with_path(path, value);
+    try {
+      return registry_.resolve(Option::component<Estimator>("estimator", ""),
+                               set.with_path(path + ".fixed", Config::plain("true")));
+    } catch (const InputError&) {
+      return set;
+    }
+  }
+
   /// Every combination; the last path varies fastest.
-  [[nodiscard]] std::vector<Candidate> candidates(const Config& grid) const {
-    std::vector<Candidate> all(1, Candidate{options_.at("estimator")});
+  [[nodiscard]] std::vector<Candidate> candidates(const Config& grid, const Dataset& train) const {
+    std::vector<Candidate> all(1, Candidate{inner_->completed(options_.at("estimator"), train)});
     for (const Config::Entry& axis : grid.entries()) {
       if (axis.value.items().empty() || all.size() * axis.value.items().size() > kMostCandidates) {
         throw InputError(axis.where.file.empty() ? options_.location() : axis.where,
-                         fmt::format("a grid needs from 1 to {} points in all", kMostCandidates));
+                         fmt::format("cross_validation needs a 'grid' of 1 to {} points in all",
+                                     kMostCandidates));
       }
       std::vector<Candidate> longer;
       for (const Candidate& shorter : all) {
         for (const Config& value : axis.value.items()) {
-          longer.push_back({shorter.config.with_path(axis.key, value), shorter.point});
+          longer.push_back({held_at(shorter.config, axis.key, value), shorter.point});
           longer.back().point.push_back(value);
         }
       }
@@ -119,16 +130,13 @@ class CrossValidation final : public Estimator {
 
   [[nodiscard]] std::pair<Config, std::vector<Candidate>> candidates_for(
       const Dataset& train) const {
-    if (const Config* const grid = options_.find("grid")) {
-      return {*grid, given_};
-    }
-    const Config grid = inner_->usual_grid(train);
+    const Config* const given = options_.find("grid");
+    const Config grid = given != nullptr ? *given : inner_->usual_grid(train);
     if (grid.entries().empty()) {
-      throw InputError(
-          options_.location(),
-          "this estimator suggests nothing to search, so cross_validation needs a 'grid'");
+      throw InputError(options_.location(),
+                       "there is nothing to search, so cross_validation needs a 'grid'");
     }
-    return {grid, candidates(grid)};
+    return {grid, candidates(grid, train)};
   }
 
   [[nodiscard]] Config metric_for(const Dataset& data) const {
@@ -156,8 +164,7 @@ class CrossValidation final : public Estimator {
         trial.leave_one_out = model->leave_one_out(context);
       }
       const auto score = metric.score(trial);
-      return score && !std::isnan(*score) ? Outcome{score}
-                                          : Outcome{.failure = "the metric is undefined"};
+      return {score && !std::isnan(*score) ? score : std::nullopt};
     } catch (const NumericalError& error) {
       return {.failure = error.what()};
     }
@@ -183,14 +190,17 @@ class CrossValidation final : public Estimator {
     const double sign = metric.higher_is_better() ? 1 : -1;
     for (std::size_t c = 0; c < all.size(); ++c) {
       const auto own = std::span(outcomes).subspan(c * parts.size(), parts.size());
-      if (const auto failed =
-              std::ranges::find_if(own, [](const Outcome& each) { return !each.score; });
-          failed != own.end()) {
-        failures.push_back(failed->failure);
+      Eigen::Array2d total = Eigen::Array2d::Zero();  // the scores, and their number
+      for (const Outcome& each : own) {
+        total += Eigen::Array2d(each.score.value_or(0), each.score ? 1 : 0);
+      }
+      const auto failed =
+          std::ranges::find_if(own, [](const Outcome& each) { return !each.failure.empty(); });
+      if (failed != own.end() || total[1] == 0) {
+        failures.push_back(failed != own.end() ? failed->failure : "the metric is undefined");
         continue;
       }
-      const double mean =
-          Vector::NullaryExpr(std::ssize(own), [&](Index f) { return *own[f].score; }).mean();
+      const double mean = total[0] / total[1];
       if (!best || sign * (mean - best->second) > 1e-12 * std::abs(best->second) ||
           (std::isinf(best->second) && std::isfinite(mean))) {
         best = {c, mean};
@@ -219,7 +229,6 @@ class CrossValidation final : public Estimator {
   const Registry& registry_;
   std::shared_ptr<const Estimator> inner_;
   std::shared_ptr<const Split> split_;
-  std::vector<Candidate> given_;
 };
 
 }  // namespace

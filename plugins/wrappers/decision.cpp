@@ -63,6 +63,9 @@ class Decision final : public Estimator {
   [[nodiscard]] Config completed(const Config& resolved, const Dataset& data) const override {
     return resolved.with("estimator", inner_->completed(resolved.at("estimator"), data));
   }
+  [[nodiscard]] Config usual_grid(const Dataset& train) const override {
+    return wrapped_grid(inner_->usual_grid(train));
+  }
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
     return inner_->memory(request);
   }

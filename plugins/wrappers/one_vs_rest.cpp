@@ -132,7 +132,12 @@ class OneVsRestModel final : public Model {
 
 class OneVsRest final : public Estimator {
  public:
-  explicit OneVsRest(const Options& options) : inner_(options.component<Estimator>("estimator")) {}
+  explicit OneVsRest(const Options& options) : inner_(options.component<Estimator>("estimator")) {
+    if (options["estimator"].at("type").text() == "decision") {
+      throw InputError(options["estimator"].location(),
+                       "decisions are among all the classes, so put one_vs_rest inside 'decision'");
+    }
+  }
 
   void check(const Dataset& data) const override {
     if (data.targets.classes.empty()) {
@@ -147,11 +152,7 @@ class OneVsRest final : public Estimator {
   }
 
   [[nodiscard]] Config usual_grid(const Dataset& train) const override {
-    std::vector<Config::Entry> axes = inner_->usual_grid(against_the_rest(train, 0)).entries();
-    for (Config::Entry& axis : axes) {
-      axis.key.insert(0, "estimator.");
-    }
-    return Config::map(std::move(axes));
+    return wrapped_grid(inner_->usual_grid(against_the_rest(train, 0)));
   }
 
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {

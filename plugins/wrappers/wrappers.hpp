@@ -27,6 +27,15 @@ class Forwarding : public Model {
   Summary summary_;
 };
 
+/// An inner estimator's grid, as its wrapper sees it.
+inline Config wrapped_grid(const Config& grid) {
+  std::vector<Config::Entry> axes = grid.entries();
+  for (Config::Entry& axis : axes) {
+    axis.key.insert(0, "estimator.");
+  }
+  return Config::map(std::move(axes));
+}
+
 void add_cross_validation(Registry& registry);
 void add_decision(Registry& registry);
 void add_one_vs_rest(Registry& registry);

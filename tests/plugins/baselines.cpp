@@ -101,6 +101,17 @@ TEST_CASE("The SVM scales held-out scores and accepts the sigmoidal kernel") {
                          &more)) < 0.3);
 }
 
+TEST_CASE("Platt's scaling never turns a classifier round") {
+  // Under this kernel the rows are unrelated, so a held-out score only reflects the others'
+  // majority.
+  const Dataset data = hard("wide");
+  const Record record = run_trial(
+      *make<Estimator>(GENERATE("svm", "{type: least_squares, tune: none}")), {{data}, &data}, {});
+  CHECK_THAT(all_warnings(record), contains("labels follow the scores"));
+  CHECK(score("error_rate", record) == 0);
+  CHECK_THAT(score("log_loss", record), WithinAbs(std::log(2), 1e-6));
+}
+
 TEST_CASE("The least-squares classifier scales the leave-one-out means of a regression") {
   const Dataset data = two_classes(50, 2);
   const Dataset signs{data.inputs, {2 * data.targets.values.array() - 1}};
@@ -121,8 +132,9 @@ TEST_CASE("The nearest neighbour gets its own leave-one-out accuracy") {
                      {Matrix{{0}, {0}, {1}, {2}, {2}}, {"a", "b", "c"}}};
   const Dataset test{Inputs(Matrix{{2.5}, {20}}), {Matrix{{1}, {0}}, data.targets.classes}};
   const Record record = fit_method(
-      fmt::format("{{type: nearest_neighbour, kernel: {}}}", GENERATE("linear", "matern")), data,
-      &test);
+      fmt::format("{{type: nearest_neighbour, kernel: {}}}",
+                  GENERATE("linear", "matern", "{type: squared_exponential, lengthscale: 0.2}")),
+      data, &test);
   CHECK(record.trial.summary.diagnostics.at("leave_one_out_accuracy") == 0.8);
   CHECK(distance(record.trial.prediction.probabilities(), Matrix{{1, 5, 1}, {1, 1, 5}} / 7) <
         1e-15);
@@ -205,11 +217,23 @@ TEST_CASE("Cross-validation picks the best point of its grid on the training row
   CHECK_THAT(fit_method("{type: svm, probabilities: false, tune: cross_validation}", data, &data)
                  .trial.summary.tuning,
              contains("of 25 points"));
+  for (const char* type :
+       {"gaussian_classifier", "least_squares", "decision, estimator: bayesian_linear"}) {
+    CHECK_THAT(fit_method(fmt::format("{{type: {}, tune: cross_validation}}", type), data, &data)
+                   .trial.summary.tuning,
+               contains("best cross-validated"));
+  }
+  const Dataset real{data.inputs, {data.inputs.features().col(0).array().sin()}};
+  const Summary held =
+      fit_method("{type: cross_validation, grid: {likelihood.noise_variance: [0.25]}}", real, &real)
+          .trial.summary;
+  CHECK(named(held.hyperparameters, "likelihood.noise_variance")[0] == 0.25);
+  CHECK(held.diagnostics.contains("tuning_evaluations"));
+  CHECK_THROWS_WITH(make<Estimator>("{type: troubled, tune: cross_validation}")->check(data),
+                    contains("needs a 'grid'"));
   CHECK_THROWS_WITH(
-      make<Estimator>("{type: gaussian_classifier, tune: cross_validation}")->check(data),
-      contains("needs a 'grid'"));
-  CHECK_THROWS_WITH(
-      make<Estimator>("{type: svm, tune: {type: cross_validation, grid: {cots: [1]}}}"),
+      make<Estimator>("{type: svm, tune: {type: cross_validation, grid: {cots: [1]}}}")
+          ->check(data),
       contains("the nearest is 'cost'"));
   CHECK_THAT(
       run_trial(*make<Estimator>(

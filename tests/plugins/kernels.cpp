@@ -129,6 +129,8 @@ std::vector<KernelCase> numeric_cases(Scratch& scratch) {
        }},
       {"{type: polynomial, variance: 2, offset: 0.5, degree: 3}",
        [](R x, R z) { return 2 * std::pow(x.x.dot(z.x) + 0.5, 3); }},
+      {"{type: polynomial, variance: 2, homogeneous: true}",
+       [](R x, R z) { return 2 * std::pow(x.x.dot(z.x), 2); }},
       {"{type: periodic, variance: 2, lengthscale: 1.5, period: 3}",
        [](R x, R z) {
          return 2 *

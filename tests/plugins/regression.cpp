@@ -179,7 +179,9 @@ TEST_CASE("Nadaraya-Watson gives the moments of its mixture even far from the da
   const Dataset data{Inputs(Matrix{{0}, {1}, {3}}), {Matrix{{1}, {2}, {6}}}};
   const Dataset test{Inputs(Matrix{{0.8}, {1e4}}), {Matrix::Zero(2, 1)}};
   const Prediction found =
-      fit_method("{type: nadaraya_watson, standardize: false, bandwidth: 0.7}", data, &test)
+      fit_method(
+          "{type: nadaraya_watson, standardize: false, bandwidth: 0.7, target_bandwidth: 0.7}",
+          data, &test)
           .trial.prediction;
   Array shares = (-(data.inputs.features().array() - 0.8).square() / 0.98).exp();
   shares /= shares.sum();
@@ -188,6 +190,14 @@ TEST_CASE("Nadaraya-Watson gives the moments of its mixture even far from the da
   CHECK(distance(found.mean, Eigen::Vector2d(mean, 6)) < 1e-12);
   CHECK(distance(found.variance,
                  Eigen::Vector2d(0.49 + (shares * t * t).sum() - mean * mean, 0.49)) < 1e-12);
+}
+
+TEST_CASE("Nadaraya-Watson's variance does not depend on the features' units") {
+  const Dataset data = curves(30);
+  const Dataset stretched{Inputs(Matrix(1000 * data.inputs.features())), data.targets};
+  const char* const method = "{type: nadaraya_watson, standardize: false}";
+  CHECK(distance(fit_method(method, data, &data).trial.prediction.variance,
+                 fit_method(method, stretched, &stretched).trial.prediction.variance) < 1e-10);
 }
 
 TEST_CASE("RBF networks interpolate and solve their least-squares problems") {

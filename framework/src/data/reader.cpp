@@ -76,8 +76,12 @@ Matrix read_numbers(const CsvTable& table, const std::vector<std::string>& names
     for (Index row = 0; row < table.rows(); ++row) {
       const auto number = parse_number(table.cell(row, column));
       if (!number) {
-        throw table.error(row, column,
-                          fmt::format("'{}' is not a finite number", table.cell(row, column)));
+        throw table.error(
+            row, column,
+            fmt::format("'{}' is not a finite number{}", table.cell(row, column),
+                        table.cell(row, column).find_first_of(" ;{") != std::string_view::npos
+                            ? "; if the column holds sets, declare it as 'text'"
+                            : ""));
       }
       values(row, j) = *number;
     }

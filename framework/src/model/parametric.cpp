@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace gpclab {
 
 std::vector<Vector> zeros_like(Parameters parameters) {
@@ -26,15 +28,19 @@ Config grid_about(const std::vector<Hyperparameter>& hyperparameters, Parameters
   std::vector<Config::Entry> axes;
   for (std::size_t k = 0; k < hyperparameters.size(); ++k) {
     const Hyperparameter& own = hyperparameters[k];
-    if (own.fixed || own.is_list || own.domain != Domain::positive || values[k].size() != 1) {
+    if (own.fixed || own.domain != Domain::positive) {
       continue;
     }
     const double factor = own.path.ends_with("lengthscale") || own.path.ends_with("width") ? 2 : 10;
     std::vector<Config> items;
     for (const int power : {0, 1, -1, 2, -2}) {  // of equal scores, the first wins
-      const double value = values[k][0] * std::pow(factor, power);
-      if (!own.bounds || (value >= own.bounds->first && value <= own.bounds->second)) {
-        items.push_back(Config::of(value));
+      const Vector moved = values[k] * std::pow(factor, power);
+      std::vector<Config> list;
+      std::transform(moved.begin(), moved.end(), std::back_inserter(list),
+                     [](double value) { return Config::of(value); });
+      if (!own.bounds ||
+          (moved.minCoeff() >= own.bounds->first && moved.maxCoeff() <= own.bounds->second)) {
+        items.push_back(list.size() == 1 ? list[0] : Config::list(std::move(list)));
       }
     }
     axes.push_back({own.path, Config::list(std::move(items))});

@@ -39,8 +39,8 @@ double typical_variance(const Targets& targets);
 /// The factor that gives that variance to a kernel whose diagonal is about `diagonal` without it.
 TypicalValue signal_variance(const Dataset& train, double diagonal = 1);
 
-/// A grid for cross-validation, about the values of those hyperparameters that are free, positive
-/// and scalar. Lengths and widths move by factors of 2, and the others by factors of 10.
+/// A grid for cross-validation, about the values of the free, positive hyperparameters. Lengths and
+/// widths move by factors of 2, and the others by factors of 10. A list moves as a whole.
 Config grid_about(const std::vector<Hyperparameter>& hyperparameters, Parameters values);
 
 /// Where tuning starts, in the typical value's shape. Throws InputError if a list has another
