@@ -71,7 +71,7 @@ class Exact final : public Inference {
   [[nodiscard]] bool has_gradient() const override { return true; }
   [[nodiscard]] bool takes_several_targets() const override { return true; }
   [[nodiscard]] double memory(const Extent& extent) const override {
-    return sizeof(double) * (held_out_ ? 4 : 2) * extent.rows * extent.rows;
+    return (held_out_ ? 4.0 : 2.0) * sizeof(double) * extent.rows * extent.rows;
   }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& /*context*/) const override {
