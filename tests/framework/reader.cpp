@@ -1,9 +1,11 @@
 #include <zlib.h>
 
 #include <fstream>
+#include <sstream>
 
 #include "base/files.hpp"
 #include "data/csv.hpp"
+#include "gpclab/model/preprocessor.hpp"
 #include "support/support.hpp"
 
 namespace gpclab::tests {
@@ -85,6 +87,43 @@ TEST_CASE("Text written to CSV stays text") {
   CHECK(csv_field("-1.5") == "-1.5");
   CHECK(csv_field("=1+1") == "'=1+1");
   CHECK(csv_field("@a,\"b\"\n") == "\"'@a,\"\"b\"\"\n\"");
+}
+
+TEST_CASE("Real targets are told from labels and a misspelt one is an error") {
+  Scratch scratch;
+  const auto read = [&](const std::string& targets, const ReadOptions& options = {}) {
+    std::string text = "x,y\n";
+    std::istringstream cells(targets);
+    for (std::string cell; cells >> cell;) {
+      text += "1," + cell + "\n";
+    }
+    return read_dataset(scratch.write("d.csv", text), options).targets;
+  };
+  CHECK(read("0.5 -1 2.25").values == Eigen::Vector3d(0.5, -1, 2.25));
+  CHECK(read("1 2 3 4 5 6 7 8 9 10 11").classes.empty());
+  CHECK(read("1 2 3 1 2 3").class_count() == 3);
+  CHECK(read("0.5 1.5 0.5").class_count() == 2);
+  CHECK(read("1-2 3-5 6+").class_count() == 3);
+  CHECK(read("1 2 3", {.task = Task::regression}).classes.empty());
+  CHECK(read("0.5 -1 2.25", {.task = Task::classification}).class_count() == 3);
+  CHECK_THROWS_WITH(read("0.5 (1.5) (2.25) (3)"), contains("d.csv:3") && contains("'(1.5)'"));
+  CHECK_THROWS_WITH(read("0.5 1.5 2.5 oops"), contains("d.csv:5"));
+}
+
+TEST_CASE("Categories are encoded from the training rows and identifiers are left out") {
+  Scratch scratch;
+  const Dataset train = read_dataset(scratch.write(
+      "a.csv", "id,size,wet,y\na,s,no,0\nb,m,yes,1\nc,l,no,0\nd,s,no,1\ne,s,yes,0\n"));
+  const Dataset test =
+      read_test_set(scratch.write("b.csv", "id,size,wet,y\nf,m,yes,0\ng,xl,no,1\n"), train);
+  std::string warnings;
+  const Context context{.on_warning = [&](const std::string& message) { warnings += message; }};
+  const Preprocessor preprocessor(train, false);
+  CHECK(preprocessor.prepare(train, context).inputs.feature_names() ==
+        std::vector<std::string>{"size=l", "size=m", "size=s", "wet=yes"});
+  CHECK(distance(preprocessor(test.inputs, context).features(),
+                 Matrix{{0, 1, 0, 1}, {0.2, 0.2, 0.6, 0}}) < 1e-15);
+  CHECK_THAT(warnings, contains("'id' is left out") && contains("count as missing: xl"));
 }
 
 }  // namespace gpclab::tests

@@ -348,7 +348,7 @@ TEST_CASE("Selectors stop at the kernel's rank and given inputs are checked") {
 TEST_CASE("Sparse and restricted and correlated models tune to convergence") {
   const Dataset data = logit_data("wine45.csv");
   const auto tuned = [&](const std::string& options) {
-    const Record record = fit_gp(options, data);
+    Record record = fit_gp(options, data);
     INFO(options << all_warnings(record));
     CHECK(record.trial.summary.status == Status::converged);
     return record;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <map>
 #include <numeric>
 #include <set>
@@ -143,17 +144,24 @@ Targets read_labels(const CsvTable& table, Index column, const std::vector<std::
   return targets;
 }
 
-/// Labels are few, or whole numbers that recur. One cell that is no number is a typing error.
+/// Labels are few, or whole numbers that recur. A cell such as "(2.5)" counts as a number here, so
+/// that it gets an error and does not turn the column into classes.
 bool looks_real(const CsvTable& table, Index column) {
-  std::set<double> values;
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+  std::set<std::string> values;
   Index numbers = 0;
   for (Index row = 0; row < table.rows(); ++row) {
-    if (const auto number = parse_number(table.cell(row, column))) {
-      values.insert(*number);
+    const std::string_view cell = table.cell(row, column);
+    if (is_number(cell) || (cell.find_first_of("0123456789") != std::string_view::npos &&
+                            std::ranges::none_of(cell, is_letter))) {
+      values.insert(spelling(cell));
       ++numbers;
     }
   }
-  const bool whole = std::ranges::all_of(values, [](double x) { return x == std::trunc(x); });
+  const bool whole = std::ranges::none_of(values, [](const std::string& text) {
+    const auto number = parse_number(text);
+    return number ? *number != std::trunc(*number) : text.find('.') != std::string::npos;
+  });
   return 2 * numbers > table.rows() &&
          std::ssize(values) > (whole ? std::clamp<Index>(table.rows() / 2, 10, 30) : 2);
 }
