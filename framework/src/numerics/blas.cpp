@@ -83,6 +83,11 @@ std::string description() {
 void gemm(double alpha, const MatrixView& a, Use use_a, const MatrixView& b, Use use_b, double beta,
           MatrixSpan c) {
   const Call call;
+  if (c.cols() == 1 && a.size() > 0) {  // dgemm would spend most of its time repacking A
+    cblas_dgemv(CblasColMajor, flag(use_a), size(a.rows()), size(a.cols()), alpha, a.data(),
+                stride(a), b.data(), use_b == Use::plain ? 1 : stride(b), beta, c.data(), 1);
+    return;
+  }
   cblas_dgemm(CblasColMajor, flag(use_a), flag(use_b), size(c.rows()), size(c.cols()),
               inner_size(a, use_a), alpha, a.data(), stride(a), b.data(), stride(b), beta, c.data(),
               stride(c));
