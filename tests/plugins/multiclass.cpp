@@ -138,7 +138,8 @@ TEST_CASE("Many-class and variational gradients match differences") {
            "inference: {type: ep, tolerance: 1e-10}",
            "inference: {type: mean_field_probit, tolerance: 1e-10}",
            mixed + "inference: {type: variational_logit, tolerance: 1e-10}",
-           mixed + "inference: {type: variational_logit, tolerance: 1e-10, " + rows + "}"}) {
+           fmt::format("{}inference: {{type: variational_logit, tolerance: 1e-10, {}}}", mixed,
+                       rows)}) {
     check_gradient(
         options +
             ", mean: {type: constant, value: 0.4}, kernel: {variance: 5, lengthscale: [0.8, 2]}",
