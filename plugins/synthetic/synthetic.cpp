@@ -115,49 +115,74 @@ class GaussianClasses final : public Repeated {
         "",
         {Option::any("mean", "A number or a list.").by_default("0"),
          Option::any("sd", "A number or a list; it scales the covariance.").by_default("1"),
-         Option::any("covariance", "A list of rows.")}};
+         Option::any("covariance", "A list of rows."),
+         Option::integer("joins", "An earlier class, from 1, which becomes a mixture.").at_least(1),
+         Option::integer("weight", "The rows that it draws in each turn.")
+             .at_least(1)
+             .at_most(1e4)
+             .by_default("1")}};
     const Index features = options["features"].integer();
     for (const Config& written : options["classes"].items()) {
       const Config entry = options.registry().resolve(schema, written);
-      means_.push_back(read_vector(entry.at("mean"), features));
-      roots_.push_back(read_root(entry, features));
-      names_.push_back(std::to_string(means_.size()));
+      const Config* const joins = entry.find("joins");
+      if (joins == nullptr) {
+        names_.push_back(std::to_string(names_.size() + 1));
+      } else if (joins->integer() > std::ssize(names_)) {
+        joins->reject("the number of an earlier class");
+      }
+      const Index weight = entry.at("weight").integer();
+      turns_.insert(turns_.end(), weight, gaussians_.size());
+      gaussians_.push_back({read_vector(entry.at("mean"), features), read_root(entry, features),
+                            (joins != nullptr ? joins->integer() : std::ssize(names_)) - 1,
+                            static_cast<double>(weight)});
     }
-    if (means_.size() < 2) {
+    if (names_.size() < 2) {
       options["classes"].reject("two or more classes");
     }
   }
 
  private:
-  /// The classes take turns, so every run of rows is balanced.
+  struct Gaussian {
+    Vector mean;
+    Matrix root;
+    Index label;
+    double weight;
+  };
+
+  /// The Gaussians take turns, so every whole round of rows has their exact shares.
   [[nodiscard]] Dataset draw(Index rows, RandomStream random) const override {
-    Matrix x(rows, means_[0].size());
+    Matrix x(rows, gaussians_[0].mean.size());
     Matrix labels(rows, 1);
     for (Index row = 0; row < rows; ++row) {
-      const Index c = row % std::ssize(means_);
-      x.row(row) = means_[c] + roots_[c] * random.normals(x.cols(), 1);
-      labels(row) = static_cast<double>(c);
+      const Gaussian& gaussian = gaussians_[turns_[row % std::ssize(turns_)]];
+      x.row(row) = gaussian.mean + gaussian.root * random.normals(x.cols(), 1);
+      labels(row) = static_cast<double>(gaussian.label);
     }
     return {Inputs(x), {labels, names_}, {"class"}};
   }
 
   [[nodiscard]] Matrix bayes_probabilities(const Inputs& inputs) const override {
-    Matrix p(inputs.size(), std::ssize(means_));
-    for (Index c = 0; c < p.cols(); ++c) {
-      Matrix white = inputs.features().rowwise() - means_[c].transpose();
-      solve_triangular(Side::right, roots_[c], Use::transposed, white);
-      p.col(c) =
-          -white.rowwise().squaredNorm().array() / 2 - roots_[c].diagonal().array().log().sum();
+    Matrix shares(inputs.size(), std::ssize(gaussians_));
+    for (Index k = 0; k < shares.cols(); ++k) {
+      const Gaussian& gaussian = gaussians_[k];
+      Matrix white = inputs.features().rowwise() - gaussian.mean.transpose();
+      solve_triangular(Side::right, gaussian.root, Use::transposed, white);
+      shares.col(k) = std::log(gaussian.weight) - white.rowwise().squaredNorm().array() / 2 -
+                      gaussian.root.diagonal().array().log().sum();
     }
-    for (Index row = 0; row < p.rows(); ++row) {
-      p.row(row).array() -= log_sum_exp(p.row(row));
+    for (Index row = 0; row < shares.rows(); ++row) {
+      shares.row(row).array() -= log_sum_exp(shares.row(row));
     }
-    vectorized::exp(entries(p));
+    vectorized::exp(entries(shares));
+    Matrix p = Matrix::Zero(inputs.size(), std::ssize(names_));
+    for (Index k = 0; k < shares.cols(); ++k) {
+      p.col(gaussians_[k].label) += shares.col(k);
+    }
     return p;
   }
 
-  std::vector<Vector> means_;
-  std::vector<Matrix> roots_;
+  std::vector<Gaussian> gaussians_;
+  std::vector<std::size_t> turns_;
   std::vector<std::string> names_;
 };
 
@@ -202,9 +227,13 @@ GPCLAB_PLUGIN(registry) {
       "The orthant of a Gaussian with correlations d_i d_j, for d uniform on (-1, 1)." + knows,
       paper, {}));
   registry.add<GaussianClasses>(Repeated::schema(
-      "gaussian_classes", "Equally likely Gaussian classes, with their Bayes posterior." + knows,
+      "gaussian_classes", "Gaussian classes or mixtures, with their Bayes posterior." + knows,
       paper,
-      {Option::any("classes", "It lists {mean, sd, covariance} for each class.").required(),
+      {Option::any(
+           "classes",
+           "It lists {mean, sd, covariance} for each class. An entry may add a whole weight (1), "
+           "for its share of the rows, and joins: N, to be part of the earlier class N.")
+           .required(),
        Option::integer("features", "Their number.").at_least(1).at_most(1e4).by_default("1")}));
 }
 
