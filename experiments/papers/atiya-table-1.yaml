@@ -1,5 +1,7 @@
 # Atiya, Fayed and Abdel-Gawad (2013), table 1: the error of the log orthant probability, in percent,
-# over 50 one-factor problems of each dimension. About a minute on two cores.
+# over 50 one-factor problems of each dimension. The guided sampler is our addition.
+# The default has two of the paper's six sample sizes. For all of them, add
+#   --set 'methods.bootstrap.inference.samples={sweep: [10000, 30000, 100000, 300000, 1000000, 3000000]}'
 version: 1
 
 datasets:
@@ -24,21 +26,24 @@ methods:
 
 metrics: [true_evidence_percent_error]
 
-# The bootstrap sampler may have twice the published error. The guided one must beat the paper's row
-# for 3,000,000 samples.
+# The bootstrap sampler must be within three standard errors of a difference, taking ours to be the same as the
+# paper's. The guided one must beat the paper's best row.
 expect:
   - {dataset: n50, method: bootstrap, at: {inference.samples: 10000}, metric: true_evidence_percent_error,
-     at_most: 0.49, source: "table 1 has 0.245"}
+     value: 0.245, within: 0.11, source: "table 1"}
   - {dataset: n50, method: bootstrap, at: {inference.samples: 100000}, metric: true_evidence_percent_error,
-     at_most: 0.144, source: "table 1 has 0.072"}
-  - {dataset: n50, method: guided, metric: true_evidence_percent_error, at_most: 0.012, source: "table 1"}
+     value: 0.072, within: 0.04, source: "table 1"}
+  - {dataset: n50, method: guided, metric: true_evidence_percent_error, at_most: 0.012,
+     source: "table 1, 3,000,000 samples"}
   - {dataset: n200, method: bootstrap, at: {inference.samples: 10000}, metric: true_evidence_percent_error,
-     at_most: 0.202, source: "table 1 has 0.101"}
+     value: 0.101, within: 0.039, source: "table 1"}
   - {dataset: n200, method: bootstrap, at: {inference.samples: 100000}, metric: true_evidence_percent_error,
-     at_most: 0.078, source: "table 1 has 0.039"}
-  - {dataset: n200, method: guided, metric: true_evidence_percent_error, at_most: 0.015, source: "table 1"}
+     value: 0.039, within: 0.03, source: "table 1"}
+  - {dataset: n200, method: guided, metric: true_evidence_percent_error, at_most: 0.015,
+     source: "table 1, 3,000,000 samples"}
   - {dataset: n500, method: bootstrap, at: {inference.samples: 10000}, metric: true_evidence_percent_error,
-     at_most: 0.214, source: "table 1 has 0.107"}
+     value: 0.107, within: 0.14, source: "table 1"}
   - {dataset: n500, method: bootstrap, at: {inference.samples: 100000}, metric: true_evidence_percent_error,
-     at_most: 0.118, source: "table 1 has 0.059"}
-  - {dataset: n500, method: guided, metric: true_evidence_percent_error, at_most: 0.043, source: "table 1"}
+     value: 0.059, within: 0.13, source: "table 1"}
+  - {dataset: n500, method: guided, metric: true_evidence_percent_error, at_most: 0.043,
+     source: "table 1, 3,000,000 samples"}

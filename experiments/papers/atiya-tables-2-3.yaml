@@ -1,6 +1,8 @@
 # Atiya, Fayed and Abdel-Gawad (2013), tables 2 and 3: the errors of the probabilities and of the log
-# evidence on one feature with a linear kernel, over 20 draws of each problem. About four minutes on
-# two cores. The digits marked * are not legible in our copy of the paper, and are assumed.
+# evidence on one feature with a linear kernel, over 20 draws of each problem. The guided sampler is our
+# addition. The digits marked * are not legible in our copy of the paper, and are assumed.
+# The default has two of the paper's six sample sizes. For all of them, add
+#   --set 'methods.bootstrap.inference.samples={sweep: [10000, 30000, 100000, 300000, 1000000, 3000000]}'
 version: 1
 
 datasets:
@@ -21,7 +23,7 @@ methods:
     inference:
       type: orthant_bootstrap
       count: hard
-      samples: {sweep: [10000, 100000]}
+      samples: {sweep: [10000, 30000]}
       # The paper does not divide so few samples at all; these groups are for the error bar.
       groups: 8
       largest_group: 100000
@@ -31,46 +33,54 @@ methods:
 
 metrics: [true_probability_error, true_evidence_percent_error]
 
-# The bootstrap sampler may have twice the published error. The guided one must beat the paper's row
-# for 3,000,000 samples.
+# The bootstrap sampler must be within three standard errors of a difference, taking ours to be the same as the
+# paper's. The guided one must beat the paper's best row.
 expect:
   - {dataset: problem1, method: bootstrap, at: {inference.samples: 10000}, metric: true_probability_error,
-     at_most: 0.00616, source: "table 2 has 0.00308"}
-  - {dataset: problem1, method: bootstrap, at: {inference.samples: 100000}, metric: true_probability_error,
-     at_most: 0.0019, source: "table 2 has 0.00095"}
-  - {dataset: problem1, method: guided, metric: true_probability_error, at_most: 0.00016, source: "table 2"}
+     value: 0.00308, within: 0.0029, source: "table 2"}
+  - {dataset: problem1, method: bootstrap, at: {inference.samples: 30000}, metric: true_probability_error,
+     value: 0.0016, within: 0.0015, source: "table 2"}
+  - {dataset: problem1, method: guided, metric: true_probability_error, at_most: 0.00016,
+     source: "table 2, 3,000,000 samples"}
   - {dataset: problem2, method: bootstrap, at: {inference.samples: 10000}, metric: true_probability_error,
-     at_most: 0.00926, source: "table 2 has 0.00463"}
-  - {dataset: problem2, method: bootstrap, at: {inference.samples: 100000}, metric: true_probability_error,
-     at_most: 0.00278, source: "table 2 has 0.00139"}
-  - {dataset: problem2, method: guided, metric: true_probability_error, at_most: 0.00024, source: "table 2"}
+     value: 0.00463, within: 0.0044, source: "table 2"}
+  - {dataset: problem2, method: bootstrap, at: {inference.samples: 30000}, metric: true_probability_error,
+     value: 0.00297, within: 0.0028, source: "table 2"}
+  - {dataset: problem2, method: guided, metric: true_probability_error, at_most: 0.00024,
+     source: "table 2, 3,000,000 samples"}
   - {dataset: problem3, method: bootstrap, at: {inference.samples: 10000}, metric: true_probability_error,
-     at_most: 0.00782, source: "table 2 has 0.00391"}
-  - {dataset: problem3, method: bootstrap, at: {inference.samples: 100000}, metric: true_probability_error,
-     at_most: 0.00224, source: "table 2 has 0.00112"}
-  - {dataset: problem3, method: guided, metric: true_probability_error, at_most: 0.00022, source: "table 2"}
+     value: 0.00391, within: 0.0037, source: "table 2"}
+  - {dataset: problem3, method: bootstrap, at: {inference.samples: 30000}, metric: true_probability_error,
+     value: 0.00212, within: 0.002, source: "table 2"}
+  - {dataset: problem3, method: guided, metric: true_probability_error, at_most: 0.00022,
+     source: "table 2, 3,000,000 samples"}
   - {dataset: problem4, method: bootstrap, at: {inference.samples: 10000}, metric: true_probability_error,
-     at_most: 0.00886, source: "table 2 has 0.00443"}
-  - {dataset: problem4, method: bootstrap, at: {inference.samples: 100000}, metric: true_probability_error,
-     at_most: 0.00256, source: "table 2 has 0.00128"}
-  - {dataset: problem4, method: guided, metric: true_probability_error, at_most: 0.00022, source: "table 2"}
+     value: 0.00443, within: 0.0048, source: "table 2"}
+  - {dataset: problem4, method: bootstrap, at: {inference.samples: 30000}, metric: true_probability_error,
+     value: 0.00235, within: 0.0026, source: "table 2"}
+  - {dataset: problem4, method: guided, metric: true_probability_error, at_most: 0.00022,
+     source: "table 2, 3,000,000 samples"}
   - {dataset: problem1, method: bootstrap, at: {inference.samples: 10000}, metric: true_evidence_percent_error,
-     at_most: 0.3044, source: "table 3 has 0.1522"}
-  - {dataset: problem1, method: bootstrap, at: {inference.samples: 100000}, metric: true_evidence_percent_error,
-     at_most: 0.1342, source: "table 3 has 0.0671"}
-  - {dataset: problem1, method: guided, metric: true_evidence_percent_error, at_most: 0.0081, source: "table 3"}
+     value: 0.1522, within: 0.14, source: "table 3"}
+  - {dataset: problem1, method: bootstrap, at: {inference.samples: 30000}, metric: true_evidence_percent_error,
+     value: 0.117, within: 0.11, source: "table 3"}
+  - {dataset: problem1, method: guided, metric: true_evidence_percent_error, at_most: 0.0081,
+     source: "table 3, 3,000,000 samples"}
   - {dataset: problem2, method: bootstrap, at: {inference.samples: 10000}, metric: true_evidence_percent_error,
-     at_most: 0.2668, source: "table 3 has 0.1334"}
-  - {dataset: problem2, method: bootstrap, at: {inference.samples: 100000}, metric: true_evidence_percent_error,
-     at_most: 0.068, source: "table 3 has 0.034"}
-  - {dataset: problem2, method: guided, metric: true_evidence_percent_error, at_most: 0.0088, source: "table 3"}
+     value: 0.1334, within: 0.13, source: "table 3"}
+  - {dataset: problem2, method: bootstrap, at: {inference.samples: 30000}, metric: true_evidence_percent_error,
+     value: 0.0629, within: 0.06, source: "table 3"}
+  - {dataset: problem2, method: guided, metric: true_evidence_percent_error, at_most: 0.0088,
+     source: "table 3, 3,000,000 samples"}
   - {dataset: problem3, method: bootstrap, at: {inference.samples: 10000}, metric: true_evidence_percent_error,
-     at_most: 0.18, source: "table 3 has 0.09"}
-  - {dataset: problem3, method: bootstrap, at: {inference.samples: 100000}, metric: true_evidence_percent_error,
-     at_most: 0.0476, source: "table 3 has 0.0238"}
-  - {dataset: problem3, method: guided, metric: true_evidence_percent_error, at_most: 0.0063, source: "table 3"}
+     value: 0.09, within: 0.085, source: "table 3"}
+  - {dataset: problem3, method: bootstrap, at: {inference.samples: 30000}, metric: true_evidence_percent_error,
+     value: 0.045, within: 0.043, source: "table 3"}
+  - {dataset: problem3, method: guided, metric: true_evidence_percent_error, at_most: 0.0063,
+     source: "table 3, 3,000,000 samples"}
   - {dataset: problem4, method: bootstrap, at: {inference.samples: 10000}, metric: true_evidence_percent_error,
-     at_most: 0.1244, source: "table 3 has 0.0622"}
-  - {dataset: problem4, method: bootstrap, at: {inference.samples: 100000}, metric: true_evidence_percent_error,
-     at_most: 0.026, source: "table 3 has 0.013"}
-  - {dataset: problem4, method: guided, metric: true_evidence_percent_error, at_most: 0.0033, source: "table 3"}
+     value: 0.0622, within: 0.068, source: "table 3"}
+  - {dataset: problem4, method: bootstrap, at: {inference.samples: 30000}, metric: true_evidence_percent_error,
+     value: 0.0249, within: 0.027, source: "table 3"}
+  - {dataset: problem4, method: guided, metric: true_evidence_percent_error, at_most: 0.0033,
+     source: "table 3, 3,000,000 samples"}
