@@ -56,6 +56,13 @@ class Anderson {
   std::deque<std::pair<Matrix, Matrix>> past_;
 };
 
+/// Solves with some W in place of the sites' curvature.
+struct Preconditioner {
+  std::shared_ptr<const Spread> spread;
+  /// Those that the last Newton step took.
+  Index solves = 0;
+};
+
 class Climber {
  public:
   Climber(const SiteBound& sites, const Family& family, double tolerance, const Context& context)
@@ -77,8 +84,7 @@ class Climber {
       warm_start = &cold;
     }
     const auto spread = family_.spread(family_.parameters_for(warm_start->at("precision")));
-    Matrix weights = spread->solve(warm_start->at("shift")).weights;
-    return with_best_mean(at(spread, std::move(weights), nullptr));
+    return with_best_mean(at(spread, spread->solve(warm_start->at("shift")).weights, nullptr));
   }
 
   /// The state after a round, or nothing if no step keeps the bound from falling.
@@ -127,24 +133,29 @@ class Climber {
 
  private:
   /// All is computed afresh from the weights, so the bound holds however they were found.
-  [[nodiscard]] State at(const std::shared_ptr<const Spread>& spread, Matrix weights,
+  [[nodiscard]] State at(const std::shared_ptr<const Spread>& spread, const Matrix& weights,
                          const Terms* nearby) const {
+    return evaluated({spread, weights, family_.shift(weights)}, nearby);
+  }
+
+  [[nodiscard]] State evaluated(State state, const Terms* nearby) const {
     context_.checkpoint();
-    const Family::Shift shift = family_.shift(weights);
-    State state{spread, std::move(weights), {prior_mean_ + shift.latent, spread->covariance}};
+    state.q = {prior_mean_ + state.shift.latent, state.spread->covariance};
     state.terms = sites_.evaluate(state.q, nearby);
-    state.bound = state.terms.value.sum() - spread->divergence - shift.divergence;
+    state.bound = state.terms.value.sum() - state.spread->divergence - state.shift.divergence;
     return state;
   }
 
   [[nodiscard]] State moved(const State& from, const Matrix& parameters) const {
-    return with_best_mean(at(family_.spread(parameters), from.weights, &from.terms));
+    return with_best_mean(
+        evaluated({family_.spread(parameters), from.weights, from.shift}, &from.terms));
   }
 
   /// Newton's method on the weights, until their residual has dropped a hundredfold. If that takes
   /// more than a few steps, W is far off and had better move first.
   [[nodiscard]] State with_best_mean(State state) const {
-    Matrix step = plan_step(state);
+    Preconditioner preconditioner{state.spread};
+    Matrix step = plan_step(state, preconditioner);
     const double goal = std::max(state.mean_residual / 100, tolerance_ / 10);
     for (int iteration = 0; iteration < 6 && state.mean_residual > goal; ++iteration) {
       State next;
@@ -154,25 +165,46 @@ class Climber {
       if (lower(next, state)) {
         break;
       }
-      step = plan_step(next);
+      renew_if_stale(preconditioner, next);
+      step = plan_step(next, preconditioner);
       const bool gained = lower(state, next) || next.mean_residual < state.mean_residual;
       state = std::move(next);
       if (!gained) {
         break;
       }
     }
+
     return state;
+  }
+
+  void renew_if_stale(Preconditioner& preconditioner, const State& state) const {
+    try {
+      if (preconditioner.solves > family_.solves_in_a_spread()) {
+        preconditioner.spread = family_.spread(state.terms.curvature);
+      }
+    } catch (const NumericalError&) {
+      // The curvature is indefinite here, so the old one must do.
+    }
   }
 
   /// Newton's step for the weights, whose size is the state's mean residual. The gap between slopes
   /// and weights would not do for that: K magnifies their rounding into it.
-  static Matrix plan_step(State& state) {
+  static Matrix plan_step(State& state, Preconditioner& preconditioner) {
+    constexpr double kAccuracy = 1e-2;
     int iterations = 0;
+    preconditioner.solves = 0;
     const NewtonSystem system{
         [&](const Matrix& x) { return multiply_blocks(state.terms.curvature, x); },
-        [&](const Matrix& r) { return state.spread->solve(r); },
+        [&](const Matrix& r) {
+          ++preconditioner.solves;
+          return preconditioner.spread->solve(r);
+        },
         [&] { return ++iterations == 200; }};
-    // Conjugate gradients are blind to the weights that K annihilates, so plain steps mend those.
+    const Vector sd = variances(state).cwiseMax(1e-200).cwiseSqrt();
+    const auto size = [&](const NewtonStep& change) {
+      return std::max((sd.asDiagonal() * change.weights).cwiseAbs().maxCoeff(),
+                      (sd.cwiseInverse().asDiagonal() * change.latent).cwiseAbs().maxCoeff());
+    };
     const Matrix gap = state.terms.slope - state.weights;
     NewtonStep step = system.precondition(gap);
     const auto left = [&]() -> Matrix {
@@ -182,14 +214,17 @@ class Climber {
       step.weights += more.weights;
       step.latent += more.latent;
     };
+    // Once W is near the curvature, one plain correction is enough. Until then conjugate gradients
+    // come first; they are blind to the weights that K annihilates, which the plain one mends.
     if (left().norm() > 1e-10 * gap.norm()) {
-      add(solve_iteratively(system, left(), 1e-2));
-      add(system.precondition(left()));
+      NewtonStep correction = system.precondition(left());
+      if (size(correction) > std::sqrt(kAccuracy) * size(step)) {
+        add(solve_iteratively(system, left(), kAccuracy));
+        correction = system.precondition(left());
+      }
+      add(correction);
     }
-    const Vector sd = variances(state).cwiseMax(1e-200).cwiseSqrt();
-    state.mean_residual =
-        std::max((sd.asDiagonal() * step.weights).cwiseAbs().maxCoeff(),
-                 (sd.cwiseInverse().asDiagonal() * step.latent).cwiseAbs().maxCoeff());
+    state.mean_residual = size(step);
     return step.weights;
   }
 

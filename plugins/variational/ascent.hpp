@@ -10,6 +10,7 @@ struct State {
   std::shared_ptr<const Spread> spread{};
   /// a, n x D.
   Matrix weights{};
+  Family::Shift shift{};
   Marginals q{};
   Terms terms{};
   double bound = 0;

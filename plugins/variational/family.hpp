@@ -3,6 +3,8 @@
 // matrix that the inducing inputs explain, and the rest is added to the marginal variances.
 #pragma once
 
+#include <limits>
+
 #include "gpclab/model/inference.hpp"
 #include "gpclab/model/newton.hpp"
 
@@ -43,6 +45,11 @@ class Family {
     double divergence;
   };
   [[nodiscard]] virtual Shift shift(const Matrix& weights) const = 0;
+
+  /// About how many of Spread::solve take as long as one call of `spread`, if those are few.
+  [[nodiscard]] virtual Index solves_in_a_spread() const {
+    return std::numeric_limits<Index>::max();
+  }
 
   /// Most families take W itself as their parameters. A restricted one has others, and can only
   /// come near the W that the sites ask for.

@@ -14,6 +14,10 @@ class SparseFamily final : public Family {
 
   [[nodiscard]] std::shared_ptr<const Spread> spread(const Matrix& parameters) const override;
   [[nodiscard]] Shift shift(const Matrix& weights) const override;
+  /// A solve does few operations, but waits twice for all of Φ to come from memory.
+  [[nodiscard]] Index solves_in_a_spread() const override {
+    return std::max<Index>(features.rows() * directions.cols() / 30, 10);
+  }
 
   const Problem& problem;
   Matrix directions;
