@@ -24,6 +24,9 @@ if(GPCLAB_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+else()
+  # Clang leaves the sanitizers' symbols for the program to define.
+  set(GPCLAB_NO_UNDEFINED LINKER:--no-undefined)
 endif()
 
 find_program(CCACHE ccache)

@@ -9,6 +9,7 @@ function(built_in name)
   # One translation unit for each plugin, since most of the compiler's time goes into Eigen.
   set_target_properties(${name}_plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   add_dependencies(plugins ${name}_plugin)
+  set_property(GLOBAL APPEND PROPERTY GPCLAB_BUILT_IN ${name}_plugin)
 endfunction()
 
 built_in(baselines baseline.cpp bayesian_linear.cpp classifiers.cpp least_squares.cpp platt.cpp
@@ -34,3 +35,6 @@ built_in(variational ascent.cpp dense_family.cpp logit_bound.cpp logit_site.cpp 
                      other_evidences.cpp selectors.cpp site_bound.cpp sparse_family.cpp trials.cpp
                      variational.cpp)
 built_in(wrappers cross_validation.cpp decision.cpp one_vs_rest.cpp plugin.cpp)
+
+get_property(all GLOBAL PROPERTY GPCLAB_BUILT_IN)
+lint_together(plugins ${all})

@@ -8,6 +8,9 @@
 # The default stops at seconds for each run, where the paper's go on for over an hour. For longer runs, add
 #   --set 'methods.bootstrap.inference.samples={sweep: [1000, 30000, 300000, 3000000]}'
 version: 1
+description: >
+  The paper's ranking is not reproduced: here both chains beat the bootstrap sampler, since they use the rank of K.
+  The expectations check that each sampler converges to the truth, and not that ranking.
 
 datasets:
   problem3: {type: gaussian_classes, train: 400, test: 200, repeats: 10,

@@ -12,6 +12,9 @@
 # The paper gave each run minutes. The default gives it seconds; for the paper's order of samples, add
 #   --set methods.bootstrap.inference.samples=1000000
 version: 1
+description: >
+  At the default size the bootstrap sampler is further than 0.01 from the median on problems 2, 6, 7 and 9, for some
+  kernels. No expectation covers those four.
 
 datasets:
   problem1: &plane
@@ -71,7 +74,6 @@ methods:
 reference: {median: [bootstrap, guided, slice, hmc]}
 metrics: [bayes_probability_error, error_rate]
 
-
 report:
   automatic: false
   figures:
@@ -79,30 +81,19 @@ report:
     - {type: probabilities, dataset: problem9}
 
 expect:
-  # MAE-POST is a mean over the six kernels, on a draw that we lack. It should lie between our best and worst.
-  - {dataset: problem1, method: bootstrap, over: min, metric: bayes_probability_error, at_most: 0.1177,
+  # MAE-POST is a mean over the six kernels, on a draw that we lack. Two draws may differ by three times sqrt(2)
+  # standard deviations, which EP gives as 0.029, 0.0099, 0.025, 0.022, 0.011 and 0.0035 over 40 draws (8 for the last).
+  - {dataset: problem1, method: bootstrap, over: mean, metric: bayes_probability_error, value: 0.1177, within: 0.12,
      source: "table 4"}
-  - {dataset: problem1, method: bootstrap, over: max, metric: bayes_probability_error, at_least: 0.1177,
+  - {dataset: problem2, method: bootstrap, over: mean, metric: bayes_probability_error, value: 0.0668, within: 0.042,
      source: "table 4"}
-  - {dataset: problem2, method: bootstrap, over: min, metric: bayes_probability_error, at_most: 0.0668,
+  - {dataset: problem3, method: bootstrap, over: mean, metric: bayes_probability_error, value: 0.0822, within: 0.11,
      source: "table 4"}
-  - {dataset: problem2, method: bootstrap, over: max, metric: bayes_probability_error, at_least: 0.0668,
+  - {dataset: problem4, method: bootstrap, over: mean, metric: bayes_probability_error, value: 0.1637, within: 0.092,
      source: "table 4"}
-  - {dataset: problem3, method: bootstrap, over: min, metric: bayes_probability_error, at_most: 0.0822,
+  - {dataset: problem5, method: bootstrap, over: mean, metric: bayes_probability_error, value: 0.2884, within: 0.045,
      source: "table 4"}
-  - {dataset: problem3, method: bootstrap, over: max, metric: bayes_probability_error, at_least: 0.0822,
-     source: "table 4"}
-  - {dataset: problem4, method: bootstrap, over: min, metric: bayes_probability_error, at_most: 0.1637,
-     source: "table 4"}
-  - {dataset: problem4, method: bootstrap, over: max, metric: bayes_probability_error, at_least: 0.1637,
-     source: "table 4"}
-  - {dataset: problem5, method: bootstrap, over: min, metric: bayes_probability_error, at_most: 0.2884,
-     source: "table 4"}
-  - {dataset: problem5, method: bootstrap, over: max, metric: bayes_probability_error, at_least: 0.2884,
-     source: "table 4"}
-  - {dataset: problem6, method: bootstrap, over: min, metric: bayes_probability_error, at_most: 0.0382,
-     source: "table 4"}
-  - {dataset: problem6, method: bootstrap, over: max, metric: bayes_probability_error, at_least: 0.0382,
+  - {dataset: problem6, method: bootstrap, over: mean, metric: bayes_probability_error, value: 0.0382, within: 0.015,
      source: "table 4"}
   # The exponents of MAE-MED are not legible. The paper's finding is that the samplers agree, so none may be further
   # from the median than the error of 256 effective draws of a probability that spreads by 0.2, which averages 0.01.

@@ -18,7 +18,7 @@ metrics: [log_evidence, rmse]
 report:
   automatic: false
   figures:
-    - {type: tuning, method: ard, title: "Figure 6.10: the hyperparameters during tuning"}
+    - {type: tuning, method: ard, title: "The search behind figure 6.10"}
     - {type: relevance, method: ard}
 
 # The book ranks the inputs x1, x2, x3. Having found x1, ARD should predict as if it had no other: to within

@@ -21,13 +21,14 @@ methods:
   mean_field: {<<: *model, likelihood: multinomial_probit, inference: mean_field_probit}
   probit_exact: {<<: *model, likelihood: multinomial_probit, inference: {type: orthant, kept_samples: 256}}
 
+reference: sampled
 metrics: [log_evidence]
 
 report:
   automatic: false
   figures:
     - {type: sweep, metric: log_evidence, title: "Bounds and sampled evidences"}
-    - {type: sweep, metric: log_evidence, method: [bound, sampled], title: "The variational bound and its target"}
+    - {type: sweep, metric: evidence_error, method: bound, title: "The variational bound minus its sampled target"}
 
 expect:
   - {dataset: iris, method: bound, at: {kernel.variance: 1}, minus: {method: sampled, at: {kernel.variance: 1}},

@@ -2,10 +2,14 @@
 
 #include "base/text.hpp"
 #include "command_line.hpp"
+#include "data_flags.hpp"
+#include "gpclab/base/parallel.hpp"
 #include "gpclab/model/decision.hpp"
 #include "model/prediction_fields.hpp"
 #include "outcome.hpp"
+#include "output.hpp"
 #include "report/text_table.hpp"
+#include "study/model_file.hpp"
 #include "study/names.hpp"
 #include "study/study.hpp"
 
@@ -103,10 +107,15 @@ void print_text(const Dataset& train, const Config& resolved, const Record& reco
                 const Scores& scores) {
   const Summary& summary = record.trial.summary;
   std::vector<std::vector<std::string>> rows{
-      {"data", fmt::format("{} rows, {} features; {}", train.size(), feature_count(train.inputs),
-                           train.target_text())},
+      {"data", fmt::format("{}, {}; {}", counted(train.size(), "row"),
+                           counted(feature_count(train.inputs), "feature"), train.origin->form)},
+      {"task",
+       (train.targets.classes.empty() ? "regression: " : "classification: ") + train.target_text()},
       {"model", model_text(resolved)},
       {"status", fmt::format("{}, in {:.3f} s", name_of(summary.status), record.fit_seconds)}};
+  if (const std::vector<std::string> texts = train.inputs.text_names(); !texts.empty()) {
+    rows.insert(rows.begin() + 1, {"categories or text", list_names(texts, 8)});
+  }
   if (!summary.tuning.empty()) {
     rows.push_back({"tuning", "stopped because " + summary.tuning});
   }
@@ -145,25 +154,18 @@ void print_text(const Dataset& train, const Config& resolved, const Record& reco
 
 Exit fit_command(const Arguments& arguments) {
   std::string config_file;
-  std::string test_file;
-  ReadOptions read;
+  std::string model_file;
   std::int64_t seed = 1;
-  std::string task;
   JointRequest joint;
   int threads = 0;
   bool no_gradient = false;
   bool json = false;
-  CommandLine line("gpclab fit TRAIN.csv [OPTION]...\n\nFits one model, and says what it found.");
+  CommandLine line(
+      "gpclab fit TRAIN [OPTION]...\n\nFits one model, and says what it found. A column is given "
+      "by its name, or its position from 1.");
   line.option("config", "MODEL.yaml", config_file,
               "the estimator (default: gp, with its defaults)");
-  line.option("target", "COLUMN", read.targets,
-              "its name, or position from 1 (default: the last); repeatable for real targets");
-  line.option("task", "TASK", task,
-              "classification or regression (default: by the target's values)");
-  line.option("text", "COLUMN", read.texts, "read a column of numbers as text; repeatable");
-  line.option("class", "LABEL", read.classes,
-              "declare a label, for a file that lacks some; repeatable");
-  line.option("test", "FILE", test_file, "rows to predict and score");
+  line.option("save", "FILE", model_file, "keep the model there, for 'gpclab predict'");
   line.option("draws", "N", joint.draws,
               "with --test and --json, add posterior draws of the latent values");
   line.option("prior-draws", "N", joint.prior_draws, "likewise, from the prior");
@@ -172,48 +174,58 @@ Exit fit_command(const Arguments& arguments) {
   line.flag("no-gradient", no_gradient, "leave out the gradient of the log evidence");
   line.flag("json", json, "print one JSON object, with the test predictions");
   line.threads(threads);
+  std::vector<std::string> keys = DataFlags::training();
+  keys.insert(keys.end(), {"test", "test_variables"});
+  const DataFlags data(line, keys);
   const auto operands = line.parse(arguments, 1, 1);
   if (!operands) {
     return Exit::done;
   }
 
-  if (!task.empty() && task != "classification" && task != "regression") {
-    throw InputError(unknown_name("task", task, {"classification", "regression"}));
-  }
-  read.task = task.empty()           ? Task::detect
-              : task == "regression" ? Task::regression
-                                     : Task::classification;
-
+  const Config entry = data.entry(operands->front());
   Registry registry;
   registry.load_default_plugins();
   const Config resolved = resolve_estimator(
       config_file.empty() ? Config::map({}) : Config::load(config_file), registry);
   const auto estimator = registry.make<Estimator>(resolved);
-  const Dataset train = read_dataset(find_data_file(Config::quoted(operands->front()), ""), read);
-  std::optional<Dataset> test;
-  if (!test_file.empty()) {
-    test = read_test_set(find_data_file(Config::quoted(test_file), ""), train);
-  }
+  const Sample sample = read_files(entry, "");
+  const Dataset& train = sample.train;
+  const Dataset* const test = sample.test.size() > 0 ? &sample.test : nullptr;
+  const std::vector<std::string> notices = notices_of(sample);
+  std::ranges::for_each(notices, print_warning);
   estimator->check(train);
   if (const auto source = estimator->source()) {
     throw InputError(source->location(),
                      "only a study has another method to take hyperparameters from");
   }
   if (std::min(joint.draws, joint.prior_draws) < 0 ||
-      ((joint.draws + joint.prior_draws > 0 || joint.covariance) && (!test || !json))) {
+      ((joint.draws + joint.prior_draws > 0 || joint.covariance) && (test == nullptr || !json))) {
     throw InputError(
         "--draws, --prior-draws and --covariance need --test and --json, and no negative number");
   }
 
-  const FitRequest request{train, json && !no_gradient, test.has_value()};
-  const Record record =
-      run_visibly(*estimator, {request, test ? &*test : nullptr, false, joint}, seed, threads);
-  const Scores scores = test && !record.failed() ? score_test(record.trial, registry) : Scores();
+  if (!model_file.empty()) {  // a fit is not to be lost for want of a folder
+    require_apart(model_file,
+                  {operands->front(), config_file, test != nullptr ? entry.at("test").text() : ""});
+    const AtomicFile trial(model_file);
+  }
+
+  const FitRequest request{train, json && !no_gradient, test != nullptr || !model_file.empty()};
+  Record record = run_visibly(*estimator, {request, test, false, joint}, seed, threads);
+  record.warnings.insert(record.warnings.begin(), notices.begin(), notices.end());
+  const Scores scores =
+      test != nullptr && !record.failed() ? score_test(record.trial, registry) : Scores();
+  const Config completed = resolve_estimator(estimator->completed(resolved, train), registry);
   if (json) {
     print_json(train, record, scores);
   } else {
-    print_text(train, resolve_estimator(estimator->completed(resolved, train), registry), record,
-               scores);
+    print_text(train, completed, record, scores);
+  }
+  if (!model_file.empty() && !record.failed()) {
+    with_threads(threads, [&] {
+      save_model(model_file, *record.model, {completed, train, static_cast<std::uint64_t>(seed)},
+                 registry);
+    });
   }
   return record.failed() ? Exit::failed : Exit::done;
 }

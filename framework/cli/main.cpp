@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 
 #include "base/text.hpp"
@@ -19,7 +20,10 @@ struct Command {
 
 constexpr std::array kCommands{
     Command{"run", "run the comparative study that a YAML file describes", run_command},
-    Command{"fit", "fit one model to a CSV file, and test it", fit_command},
+    Command{"report", "write the report of a result folder anew", report_command},
+    Command{"fit", "fit one model to a data file; test it, or save it", fit_command},
+    Command{"predict", "apply a saved model to a data file", predict_command},
+    Command{"convert", "print a data file as it is read, as plain CSV", convert_command},
     Command{"orthant", "compute the probability of a box under a Gaussian", orthant_command},
     Command{"plugin", "list the available components, or describe one", plugin_command}};
 
@@ -62,11 +66,17 @@ Exit dispatch(const Arguments& arguments) {
 
 Exit guarded(const Arguments& arguments) {
   try {
+    std::signal(SIGXFSZ, SIG_IGN);  // a limit on files is then an error like a full disk
     const Exit status = dispatch(arguments);
     if (std::fflush(stdout) != 0) {
       throw std::runtime_error("cannot write to standard output");
     }
     return status;
+  } catch (const Cancelled&) {
+    return Exit::interrupted;
+  } catch (const std::bad_alloc&) {
+    std::fputs("error: out of memory\n", stderr);
+    return Exit::failed;
   } catch (const std::exception& error) {
     std::fputs(("error: " + printable(error.what()) + "\n").c_str(), stderr);
     return dynamic_cast<const InputError*>(&error) != nullptr ? Exit::bad_input : Exit::failed;

@@ -6,7 +6,8 @@
 
 #include "base/text.hpp"
 #include "command_line.hpp"
-#include "data/matrix_file.hpp"
+#include "data/cells.hpp"
+#include "data_flags.hpp"
 #include "gpclab/model/inference.hpp"
 #include "outcome.hpp"
 
@@ -73,8 +74,8 @@ struct Covariance {
   Matrix correlation;
 };
 
-Covariance read_covariance(const std::string& file) {
-  const Matrix given = read_matrix_file(file);
+Covariance read_covariance(const std::string& file, const FileForm& form) {
+  const Matrix given = read_matrix_file(file, form);
   const auto refusal = [&](const std::string& cause) {
     return InputError({file}, "the covariance matrix " + cause);
   };
@@ -108,7 +109,8 @@ Array read_values(const char* option, const std::string& text, Index size) {
   std::istringstream items(text);
   bool numbers = !text.empty();
   for (std::string item; numbers && std::getline(items, item, ',');) {
-    const auto number = parse_extended(trim(item));
+    const auto number =
+        parse_infinity(trim(item)) ? parse_infinity(trim(item)) : parse_number(trim(item));
     numbers = number.has_value();
     listed.push_back(number.value_or(0));
   }
@@ -169,6 +171,7 @@ Exit orthant_command(const Arguments& arguments) {
   line.option("seed", "S", seed, "of the random numbers (default: 1)");
   line.flag("json", json, "print one JSON object");
   line.threads(threads);
+  const DataFlags data(line, {});
   const auto operands = line.parse(arguments, 1, 1);
   if (!operands) {
     return Exit::done;
@@ -182,7 +185,8 @@ Exit orthant_command(const Arguments& arguments) {
   if (!samples.empty()) {
     inference = inference.with("samples", Config::plain(samples, {"--samples"}));
   }
-  Covariance covariance = read_covariance(operands->front());
+  Covariance covariance =
+      read_covariance(operands->front(), read_options(data.entry(operands->front())).form);
   const Index n = covariance.sd.size();
   const Dataset box{
       Inputs(Matrix(n, 0)),

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "gpclab/base/parallel.hpp"
+#include "output.hpp"
 #include "status_line.hpp"
 #include "study/names.hpp"
 
@@ -18,9 +21,7 @@ Record run_visibly(const Estimator& estimator, const TrialRequest& request, std:
                        {.random = RandomStream(static_cast<std::uint64_t>(seed)),
                         .on_progress = [&](const std::string& text) { status.show(text); }});
   });
-  for (const std::string& warning : record.warnings) {
-    fmt::print(stderr, "warning: {}\n", printable(warning));
-  }
+  std::ranges::for_each(record.warnings, print_warning);
   if (record.failed()) {
     fmt::print(stderr, "error: the fit failed: {}\n", printable(record.error));
   }

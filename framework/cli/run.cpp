@@ -1,41 +1,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 
 #include "base/text.hpp"
 #include "command_line.hpp"
 #include "gpclab/base/parallel.hpp"
-#include "report/statistics.hpp"
-#include "report/terminal.hpp"
+#include "interrupts.hpp"
+#include "output.hpp"
 #include "report/text_table.hpp"
 #include "status_line.hpp"
 #include "study/override.hpp"
+#include "verdict.hpp"
 
 namespace gpclab::cli {
 namespace {
-
-std::atomic<bool> interrupted = false;
-
-/// The first signal asks the cells to stop; a second ends the process at once.
-void catch_interrupts() {
-  for (const int number : {SIGINT, SIGTERM}) {
-    std::signal(number, [](int caught) {
-      interrupted = true;
-      std::signal(caught, SIG_DFL);
-    });
-  }
-}
 
 void print_plan(const Study& study, const ResultFolder& folder) {
   std::vector<std::vector<std::string>> rows{
       {"dataset", "method", "setting", "rows", "cells", "to do"}};
   Index total = 0;
   for (const Job& job : study.jobs) {
-    const auto missing = std::ranges::count_if(job.keys, [&](const std::string& key) {
-      return !folder.load_success(key, study.needs_leave_one_out());
-    });
+    Index missing = 0;
+    for (Index split = 0; split < std::ssize(job.keys); ++split) {
+      missing += folder.load_reusable(study, job, split) ? 0 : 1;
+    }
     total += missing;
     rows.push_back({job.setting.dataset, job.setting.method, point_text(job.setting.point),
                     std::to_string(job.partition->source->data.size()),
@@ -45,33 +33,13 @@ void print_plan(const Study& study, const ResultFolder& folder) {
              study.cell_count(), total);
 }
 
-Exit print_results(const Study& study, const Results& results, const ResultFolder& folder) {
-  for (const std::string& line : trouble_lines(results)) {
-    fmt::print(stderr, "{}\n", line);
+Exit conclude(const Study& study, const Results& results, const ResultFolder& folder) {
+  const Exit exit = print_results(study, results, folder);
+  if (results.interrupted && results.count(Status::skipped) > 0) {
+    fmt::print(stderr, "interrupted with {} to do; the same command resumes\n",
+               counted(results.count(Status::skipped), "cell"));
   }
-  fmt::print("{}", summary_table(results));
-  if (!study.reference.empty()) {
-    fmt::print("\n{}", distance_table(results));
-  }
-  if (!study.expectations.empty()) {
-    fmt::print("\n{}", expectation_table(study.expectations, results));
-  }
-  Index reused = 0;
-  for (const Series& series : results.series) {
-    reused += std::ranges::count(series.cells, true, &CellResult::reused);
-  }
-  const Index failed = results.count(Status::failed);
-  const Index skipped = results.count(Status::skipped);
-  fmt::print("\n{} cells: {} computed, {} reused, {} failed. Results are in {}\n",
-             study.cell_count(), study.cell_count() - reused - failed - skipped, reused, failed,
-             printable((folder.path() / "results.csv").string()));
-  if (results.interrupted) {
-    fmt::print(stderr, "interrupted with {} cells to do; the same command resumes\n", skipped);
-    return Exit::interrupted;
-  }
-  const bool as_expected = std::ranges::all_of(
-      study.expectations, [&](const Expectation& each) { return judge(each, results).met; });
-  return failed == 0 && as_expected ? Exit::done : Exit::failed;
+  return interrupted ? Exit::interrupted : exit;
 }
 
 }  // namespace
@@ -80,14 +48,20 @@ Exit run_command(const Arguments& arguments) {
   std::string out;
   int threads = 0;
   bool dry_run = false;
+  bool no_report = false;
+  RunOptions options;
   std::vector<std::string> overrides;
   CommandLine line(
       "gpclab run STUDY.yaml [OPTION]...\n\n"
-      "Checks a study, computes the cells that its result folder lacks, and prints a summary.");
+      "Checks a study, computes the cells that its result folder lacks, prints a summary\nand "
+      "writes a report.");
   line.option("out", "DIR", out, "the result folder (default: results/STUDY)");
   line.option("set", "KEY=VALUE", overrides,
               "change the study, as in --set split.folds=5; repeatable");
   line.flag("dry-run", dry_run, "check the study and list its cells, without running them");
+  line.flag("no-report", no_report, "write results.csv, but no report");
+  line.flag("skip-crashed", options.skip_crashed,
+            "leave out the cells that were running when an earlier run crashed");
   line.threads(threads);
   const auto operands = line.parse(arguments, 1, 1);
   if (!operands) {
@@ -101,8 +75,10 @@ Exit run_command(const Arguments& arguments) {
   }
   Registry registry;
   registry.load_default_plugins();
-  const Context context{.should_stop = [] { return interrupted.load(); }};
-  const Study study = plan_study(config, file.parent_path(), registry, context);
+  const Context context{.should_stop = [] { return interrupted.load(); },
+                        .on_warning = print_warning};
+  Study study = plan_study(config, file.parent_path(), registry, context);
+  study.overrides = overrides;
   const ResultFolder folder(out.empty() ? "results" / file.stem() : std::filesystem::path(out));
   if (dry_run) {
     print_plan(study, folder);
@@ -110,14 +86,26 @@ Exit run_command(const Arguments& arguments) {
   }
 
   catch_interrupts();
+  const auto lock = folder.lock(context);
   Results results;
   with_threads(threads, [&] {
     StatusLine status;
-    results = run_study(study, folder, context, [&](const Progress& progress) {
+    options.on_progress = [&](const Progress& progress) {
       status.show(progress_bar(progress, status.elapsed_seconds()));
-    });
+    };
+    options.on_stuck = [&](const Results& so_far) {
+      fmt::print(stderr, "\na cell does not stop when asked, so the run ends here\n");
+      const Exit exit = conclude(study, so_far, folder);
+      std::fflush(stdout);
+      std::_Exit(static_cast<int>(exit));
+    };
+    results = run_study(study, folder, context, options);
   });
-  return print_results(study, results, folder);
+  const Exit exit = conclude(study, results, folder);
+  if (!no_report && !interrupted) {
+    with_threads(threads, [&] { print_report(study, results, folder, context); });
+  }
+  return exit;
 }
 
 }  // namespace gpclab::cli

@@ -46,6 +46,8 @@ class BaselineModel final : public Model {
     return found ? std::optional(preprocessor_.restore(*found)) : std::nullopt;
   }
 
+  [[nodiscard]] SavedFit save() const override { return {summary_, learnt_}; }
+
  private:
   std::shared_ptr<const Baseline> method_;
   Preprocessor preprocessor_;
@@ -53,8 +55,6 @@ class BaselineModel final : public Model {
   NamedArrays learnt_;
   Summary summary_;
 };
-
-const Context kQuiet{.on_warning = [](const std::string&) {}};
 
 }  // namespace
 
@@ -87,8 +87,8 @@ Schema Baseline::schema(Schema own, const char* kernel) {
   return own;
 }
 
-Baseline::Prepared Baseline::prepare(const Dataset& data, bool adapting,
-                                     const Context& context) const {
+Baseline::Prepared Baseline::prepare(const Dataset& data, bool adapting, const Context& context,
+                                     const Summary* fitted) const {
   const std::string& name = options_.at("type").text();
   if (data.targets.classes.empty() != (task_ == Task::regression)) {
     throw InputError(options_.location(),
@@ -111,21 +111,33 @@ Baseline::Prepared Baseline::prepare(const Dataset& data, bool adapting,
   for (const Hyperparameter& given : own_) {
     all.values.push_back(starting_value(given, TypicalValue::scalar(typical_value(train))));
   }
-  all.setting.values = all.values;
-  if (kernel_) {
-    const auto kernel = adapting ? adapt(kernel_, train.inputs, context) : kernel_;
-    const std::vector<Vector> values = kernel->starting_values(train);
-    all.setting.prior.emplace(std::make_shared<NoMean>(), kernel, values);
+  const auto kernel = kernel_ && adapting ? adapt(kernel_, train.inputs, context) : kernel_;
+  if (kernel) {
     append_hyperparameters(all.hyperparameters, "kernel", *kernel);
-    all.values.insert(all.values.end(), values.begin(), values.end());
+    std::ranges::move(kernel->starting_values(train), std::back_inserter(all.values));
+  }
+  for (std::size_t k = 0; fitted != nullptr && k < all.values.size(); ++k) {
+    const auto found =
+        std::ranges::find(fitted->hyperparameters, all.hyperparameters[k].path, &NamedValue::path);
+    if (found == fitted->hyperparameters.end() || found->value.size() != all.values[k].size()) {
+      throw InputError("the model has no value for " + all.hyperparameters[k].path);
+    }
+    all.values[k] = found->value;
+  }
+  all.setting.values.assign(all.values.begin(), all.values.begin() + std::ssize(own_));
+  if (kernel) {
+    all.setting.prior.emplace(std::make_shared<NoMean>(), kernel,
+                              Parameters(all.values).subspan(own_.size()));
   }
   return all;
 }
 
-void Baseline::check(const Dataset& data) const { std::ignore = prepare(data, false, kQuiet); }
+void Baseline::check(const Dataset& data) const {
+  std::ignore = prepare(data, false, Context().quiet());
+}
 
 Config Baseline::usual_grid(const Dataset& train) const {
-  Prepared all = prepare(train, true, kQuiet);
+  Prepared all = prepare(train, true, Context().quiet());
   for (Hyperparameter& each : all.hyperparameters) {
     each.fixed =
         each.fixed || each.path == "kernel.variance";  // it only rescales a cost or a ridge
@@ -154,11 +166,21 @@ std::unique_ptr<Model> Baseline::fit(const FitRequest& request, const Context& c
                                          std::move(summary));
 }
 
+std::unique_ptr<Model> Baseline::restore(const Dataset& train, const SavedFit& saved,
+                                         const Context& context) const {
+  Prepared all = prepare(train, true, context, &saved.summary);
+  for (const auto& [name, rows, columns] : shapes(all.setting.train, saved.arrays)) {
+    saved_array(saved.arrays, name, rows, columns);
+  }
+  return std::make_unique<BaselineModel>(shared_from_this(), std::move(all.preprocessor),
+                                         std::move(all.setting), saved.arrays, saved.summary);
+}
+
 Matrix signs_of(const Targets& targets) {
-  const Index skipped = targets.class_count() == 2 ? 1 : 0;
-  return Matrix::NullaryExpr(
-      targets.size(), targets.class_count() - skipped,
-      [&](Index i, Index c) { return targets.label(i) == c + skipped ? 1.0 : -1.0; });
+  const Index skipped = targets.class_count() - sign_columns(targets);
+  return Matrix::NullaryExpr(targets.size(), sign_columns(targets), [&](Index i, Index c) {
+    return targets.label(i) == c + skipped ? 1.0 : -1.0;
+  });
 }
 
 Prediction decide_by(const Matrix& scores) {

@@ -32,6 +32,9 @@ class Baseline : public Estimator, public std::enable_shared_from_this<Baseline>
   [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
                                            const Context& context) const final;
 
+  [[nodiscard]] std::unique_ptr<Model> restore(const Dataset& train, const SavedFit& saved,
+                                               const Context& context) const final;
+
   /// The summary arrives with the hyperparameters.
   [[nodiscard]] virtual NamedArrays learn(const Setting& setting, Summary& summary,
                                           const Context& context) const = 0;
@@ -44,6 +47,13 @@ class Baseline : public Estimator, public std::enable_shared_from_this<Baseline>
   }
 
  protected:
+  struct Shape {
+    const char* name;
+    Index rows, columns;
+  };
+  /// Of the arrays that `apply` reads. Saved ones are checked against them.
+  [[nodiscard]] virtual std::vector<Shape> shapes(const Dataset& train,
+                                                  const NamedArrays& saved) const = 0;
   /// The default of each of its own hyperparameters.
   [[nodiscard]] virtual double typical_value(const Dataset& /*train*/) const { return 1; }
   /// The most numbers that `learn` holds at once.
@@ -58,7 +68,9 @@ class Baseline : public Estimator, public std::enable_shared_from_this<Baseline>
 
  private:
   struct Prepared;
-  [[nodiscard]] Prepared prepare(const Dataset& data, bool adapting, const Context& context) const;
+  /// The hyperparameters take their starting values, or those of `fitted`.
+  [[nodiscard]] Prepared prepare(const Dataset& data, bool adapting, const Context& context,
+                                 const Summary* fitted = nullptr) const;
 
   Config options_;
   Task task_;
@@ -68,6 +80,9 @@ class Baseline : public Estimator, public std::enable_shared_from_this<Baseline>
 
 /// +1 for a row's class and -1 for the others. Two classes need only the second one's column.
 Matrix signs_of(const Targets& targets);
+inline Index sign_columns(const Targets& targets) {
+  return targets.class_count() == 2 ? 1 : targets.class_count();
+}
 /// The class with the largest score, in columns like those, and its lead as the confidence.
 Prediction decide_by(const Matrix& scores);
 

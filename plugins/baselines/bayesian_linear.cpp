@@ -207,6 +207,15 @@ class BayesianLinear final : public Baseline {
     return tables;
   }
 
+  [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
+                                          const NamedArrays& /*saved*/) const override {
+    const Index rows = train.inputs.dimension() + (intercept_ ? 1 : 0);
+    const Index columns = directions_for(likelihood(train.targets), train.targets).cols();
+    return {{"variance", 1, 1},
+            {"mean", rows, columns},
+            {"covariance", rows * columns, rows * columns}};
+  }
+
   void check_prepared(const Dataset& train) const override {
     if (const auto reason = likelihood(train.targets).objection(train)) {
       throw InputError(

@@ -52,6 +52,11 @@ class NearestNeighbour final : public Baseline {
   }
 
  private:
+  [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
+                                          const NamedArrays& /*saved*/) const override {
+    return {{"norms", train.size(), 1}, {"others", train.size(), 2}, {"chance", 1, 1}};
+  }
+
   /// The label of each input's nearest training row, and their squared distance. If the inputs are
   /// the training rows from `first` on, each passes over itself.
   static Matrix nearest(const Setting& setting, const NamedArrays& learnt, const Inputs& inputs,
@@ -151,6 +156,13 @@ class GaussianClassifier final : public Baseline {
   }
 
  private:
+  [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
+                                          const NamedArrays& /*saved*/) const override {
+    const Index d = train.inputs.dimension();
+    const Index classes = train.targets.class_count();
+    return {{"means", classes, d}, {"factors", d, d * classes}};
+  }
+
   [[nodiscard]] double numbers_held(double rows, double features, double outputs) const override {
     return (3 * rows + (outputs + 2) * features) * features;
   }
@@ -196,7 +208,7 @@ class Perceptron final : public Baseline {
           "the perceptron still erred on {} rows in pass {}; the classes may not be separable",
           mistakes, passes_));
     }
-    return {{"weights", weights.rightCols(weights.cols() == 2 ? 1 : weights.cols())}};
+    return {{"weights", weights.rightCols(sign_columns(targets))}};
   }
 
   [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& learnt,
@@ -206,6 +218,11 @@ class Perceptron final : public Baseline {
   }
 
  private:
+  [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
+                                          const NamedArrays& /*saved*/) const override {
+    return {{"weights", train.size(), sign_columns(train.targets)}};
+  }
+
   Index passes_;
 };
 

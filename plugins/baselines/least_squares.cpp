@@ -30,6 +30,10 @@ class ScaledRegression final : public Model {
     return platt_.apply(lines_, regression_->leave_one_out(context).value().mean);
   }
 
+  [[nodiscard]] SavedFit save() const override {
+    return {summary_, {{"platt", lines_}}, {regression_->save()}};
+  }
+
  private:
   std::unique_ptr<Model> regression_;
   Platt platt_;
@@ -81,6 +85,13 @@ class LeastSquares final : public Estimator {
     Matrix lines =
         platt_.fit(regression->leave_one_out(context).value().mean, train.targets.values, context);
     return std::make_unique<ScaledRegression>(std::move(regression), platt_, std::move(lines));
+  }
+
+  [[nodiscard]] std::unique_ptr<Model> restore(const Dataset& train, const SavedFit& saved,
+                                               const Context& context) const override {
+    return std::make_unique<ScaledRegression>(
+        regression_->restore(as_regression(train), saved.part(0), context), platt_,
+        saved_array(saved.arrays, "platt", 2, sign_columns(train.targets)));
   }
 
  private:

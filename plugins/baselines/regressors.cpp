@@ -33,6 +33,11 @@ class KernelRidge final : public Baseline {
   }
 
  private:
+  [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
+                                          const NamedArrays& /*saved*/) const override {
+    return {{"weights", train.size(), train.targets.values.cols()}};
+  }
+
   static Cholesky factor(const Setting& setting) {
     Symmetric gram = setting.prior->gram(setting.train.inputs);
     gram.lower.diagonal().array() += setting.value();
@@ -99,6 +104,11 @@ class NadarayaWatson final : public Baseline {
   }
 
  private:
+  [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
+                                          const NamedArrays& /*saved*/) const override {
+    return {{"blur", 1, train.targets.values.cols()}};
+  }
+
   /// Half of Scott's rule for a density, which smooths a regression far too much.
   [[nodiscard]] double typical_value(const Dataset& train) const override {
     return feature_spread(train) *
@@ -144,6 +154,12 @@ class RbfNetwork final : public Baseline {
   }
 
  private:
+  [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
+                                          const NamedArrays& saved) const override {
+    const Matrix& centres = saved_array(saved, "centres", kAnySize, train.inputs.dimension());
+    return {{"weights", centres.rows(), train.targets.values.cols()}};
+  }
+
   [[nodiscard]] Index count(const Dataset& train) const {
     return rule_ == "all" ? train.size() : std::min(count_, train.size());
   }

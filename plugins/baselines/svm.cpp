@@ -142,11 +142,19 @@ class Svm final : public Baseline {
   }
 
  private:
+  [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
+                                          const NamedArrays& /*saved*/) const override {
+    const Index machines = sign_columns(train.targets);
+    std::vector<Shape> all{{"weights", train.size(), machines}, {"biases", 1, machines}};
+    if (split_) {
+      all.push_back({"platt", 2, machines});
+    }
+    return all;
+  }
+
   [[nodiscard]] std::vector<Fold> held_out_folds(const Targets& targets,
                                                  RandomStream random) const {
-    return split_
-               ? split_->folds(targets, {.random = random, .on_warning = [](const std::string&) {}})
-               : std::vector<Fold>();
+    return split_ ? split_->folds(targets, Context{random}.quiet()) : std::vector<Fold>();
   }
 
   [[nodiscard]] Matrix calibrate(const std::vector<Fold>& folds, const std::vector<Vector>& scores,

@@ -56,7 +56,7 @@ class Gp final : public Estimator {
 
   [[nodiscard]] Config usual_grid(const Dataset& train) const override {
     Recipe recipe(blueprint_, train);
-    recipe.adapt_kernels({.on_warning = [](const std::string&) {}});
+    recipe.adapt_kernels(Context().quiet());
     const Space space(recipe.process, recipe.train);
     return has_separate_priors(recipe.options)
                ? Config::map({})
@@ -137,13 +137,27 @@ class Gp final : public Estimator {
     }
     if (tuned) {
       summary.tuning = tuned->reason;
+      summary.trace = tuned->trace;
       summary.diagnostics["tuning_evaluations"] = static_cast<double>(tuned->evaluations);
       summary.status = tuned->converged ? summary.status : Status::not_converged;
     }
     voice_doubts(recipe, values, result, tuned.has_value(), context);
-    return make_model({std::move(recipe.preprocessor), std::move(recipe.process), values,
-                       recipe.latents, std::move(result.posterior),
-                       recipe.options.at("prediction").text() == "averaged", std::move(summary)});
+    return make_model(std::move(recipe), values, std::move(result.posterior), std::move(summary));
+  }
+
+  [[nodiscard]] std::unique_ptr<Model> restore(const Dataset& train, const SavedFit& saved,
+                                               const Context& context) const override {
+    Recipe recipe(blueprint_, train);
+    recipe.adapt_kernels(context);
+    const Process& process = recipe.process;
+    const Values values = Space(process, recipe.train).inherit(saved.summary.hyperparameters);
+    const std::vector<Prior> priors = process.priors(values);
+    auto posterior = recipe.inference->restore(process.problem(priors, recipe.train, values),
+                                               saved.arrays, context);
+    if (!posterior) {
+      posterior = process.evaluate(*recipe.inference, recipe.train, values, {}, context).posterior;
+    }
+    return make_model(std::move(recipe), values, std::move(posterior), saved.summary);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "gpclab/base/parallel.hpp"
 
@@ -32,6 +33,17 @@ void report_clipping(double lowest, const Context& context) {
   }
 }
 
+struct Fitted {
+  Preprocessor preprocessor;
+  Process process;
+  Values values;
+  Index latents;
+  std::shared_ptr<const Posterior> posterior;
+  /// Whether to average the likelihood over the latent values, or take it at their mean.
+  bool averaged;
+  Summary summary;
+};
+
 class GpModel final : public Model {
  public:
   explicit GpModel(Fitted fitted) : fitted_(std::move(fitted)) {}
@@ -40,8 +52,9 @@ class GpModel final : public Model {
 
   [[nodiscard]] Prediction predict(const Inputs& raw, const Context& context) const override {
     const Inputs inputs = fitted_.preprocessor(raw, context);
-    const Index batch =
-        std::clamp<Index>(kComponentsInBatch / posterior().components(), 1, kLargestBatch);
+    // As a power of two, it falls on the same rows when a long file is predicted in parts.
+    const auto batch = static_cast<Index>(std::bit_floor<std::size_t>(
+        std::clamp<Index>(kComponentsInBatch / posterior().components(), 1, kLargestBatch)));
     std::vector<Prediction> parts(block_count(inputs.size(), batch));
     std::vector<double> lowest(parts.size() + 1);
     parallel_blocks(inputs.size(), batch, [&](Index begin, Index count) {
@@ -86,6 +99,8 @@ class GpModel final : public Model {
     return found;
   }
 
+  [[nodiscard]] SavedFit save() const override { return {fitted_.summary, posterior().save()}; }
+
  private:
   [[nodiscard]] Matrix draw_prior(const Inputs& inputs, Index count,
                                   const RandomStream& random) const {
@@ -121,8 +136,12 @@ class GpModel final : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> make_model(Fitted fitted) {
-  return std::make_unique<GpModel>(std::move(fitted));
+std::unique_ptr<Model> make_model(Recipe recipe, Values values,
+                                  std::shared_ptr<const Posterior> posterior, Summary summary) {
+  return std::make_unique<GpModel>(Fitted{std::move(recipe.preprocessor), std::move(recipe.process),
+                                          std::move(values), recipe.latents, std::move(posterior),
+                                          recipe.options.at("prediction").text() == "averaged",
+                                          std::move(summary)});
 }
 
 }  // namespace gpclab::gp

@@ -1,23 +1,12 @@
 #pragma once
 
 #include "gpclab/model/estimator.hpp"
-#include "gpclab/model/preprocessor.hpp"
-#include "process.hpp"
+#include "recipe.hpp"
 
 namespace gpclab::gp {
 
-/// A posterior, and the way from raw inputs through it to predictions.
-struct Fitted {
-  Preprocessor preprocessor;
-  Process process;
-  Values values;
-  Index latents;
-  std::shared_ptr<const Posterior> posterior;
-  /// Whether to average the likelihood over the latent values, or take it at their mean.
-  bool averaged;
-  Summary summary;
-};
-
-std::unique_ptr<Model> make_model(Fitted fitted);
+/// The way from raw inputs, through a posterior at these values, to predictions.
+std::unique_ptr<Model> make_model(Recipe recipe, Values values,
+                                  std::shared_ptr<const Posterior> posterior, Summary summary);
 
 }  // namespace gpclab::gp

@@ -19,7 +19,7 @@ struct Blueprint {
 /// do not suit each other.
 struct Recipe {
   Recipe(const Blueprint& blueprint, const Dataset& data,
-         const Context& context = {.on_warning = [](const std::string&) {}});
+         const Context& context = Context().quiet());
 
   /// Lets the kernels learn from the training inputs, as they must before they are evaluated.
   void adapt_kernels(const Context& context);

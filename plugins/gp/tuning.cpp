@@ -24,6 +24,7 @@ struct Climb {
   Index failures = 0;
   std::string first_failure{};
   bool rough_gradient = false;
+  std::vector<double> trace{};
 };
 
 Climb climb(const Process& process, const Dataset& train, const Space& space,
@@ -57,7 +58,8 @@ Climb climb(const Process& process, const Dataset& train, const Space& space,
       *gradient = space.free_part(*at.gradient);
     }
     context.progress(fmt::format("tuning: log evidence {:.4f}", at.summary.log_evidence->value));
-    return Height{at.summary.log_evidence->value + space.log_prior(point, gradient),
+    result.trace.push_back(at.summary.log_evidence->value + space.log_prior(point, gradient));
+    return Height{result.trace.back(),
                   at.summary.log_evidence->std_error.value_or(at.rough_gradient ? kRoughGain : 0)};
   };
   const auto objective = [&](const Vector& point, Vector* gradient) -> std::optional<Height> {
@@ -83,7 +85,8 @@ Tuned conclude(const Climb& climb, const TuningSettings& settings) {
   const auto outcome = [&](bool converged, const std::string& cause) {
     return Tuned{
         best.position, converged, 0,
-        has_gradient ? fmt::format("{} (largest gradient {:.2g})", cause, best.slope) : cause};
+        has_gradient ? fmt::format("{} (largest gradient {:.2g})", cause, best.slope) : cause,
+        climb.trace};
   };
   if (best.stop == Maximum::Stop::converged) {
     return outcome(true, "the evidence is level");
@@ -139,14 +142,13 @@ Tuned search_twice(const Process& process, const Dataset& train, const Space& sp
                    const TuningSettings& first,
                    const std::function<std::shared_ptr<const Inference>(const Vector&)>& second,
                    const Context& context) {
-  Context quiet = context;
-  quiet.on_warning = [](const std::string&) {};
-  const Tuned near = search(process, train, space, space.start(), first, quiet);
+  const Tuned near = search(process, train, space, space.start(), first, context.quiet());
   TuningSettings last = first;
   last.inference = second(near.point);
   last.restarts = 0;
   Tuned tuned = search(process, train, space, near.point, last, context);
   tuned.evaluations += near.evaluations;
+  tuned.trace.insert(tuned.trace.begin(), near.trace.begin(), near.trace.end());
   return tuned;
 }
 

@@ -18,6 +18,8 @@ struct Tuned {
   Index evaluations = 0;
   /// Why the search stopped.
   std::string reason{};
+  /// See Summary::trace. Of several starts, it is that of the best.
+  std::vector<double> trace{};
 };
 
 /// Maximises the log evidence plus the log priors, and warns of all that casts doubt on the result.

@@ -31,8 +31,7 @@ class ChosenColumns final : public Mapped<ChosenColumns> {
  public:
   explicit ChosenColumns(const Options& options) : Mapped(options) {
     const Config& names = options["names"];
-    std::ranges::transform(names.is_list() ? names.items() : std::vector{names},
-                           std::back_inserter(names_), &Config::text);
+    std::ranges::transform(names.as_list(), std::back_inserter(names_), &Config::text);
   }
 
   [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {

@@ -98,7 +98,7 @@ class MarkovChains final : public Inference {
     if (!precondition_ || !method) {
       return std::nullopt;
     }
-    context.on_warning = [](const std::string&) {};  // a poor guide shows in the diagnostics
+    context = context.quiet();  // a poor guide shows in the diagnostics
     const Solution guide = method->infer(problem.for_guide(), context);
     return guide.summary.log_evidence ? guide.posterior->sites() : std::nullopt;
   }

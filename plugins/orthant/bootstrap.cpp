@@ -157,17 +157,30 @@ class Bootstrap final : public Sampler {
     Sampled found = sample(problem, Geometry(form, order, std::nullopt), make_stepper, effort_,
                            "use the inference 'orthant', or many more samples", context);
     Solution solution{.summary = std::move(found.summary), .adjoint = std::move(found.adjoint)};
-    if (found.particles && !soft_ && can_vote(problem)) {
-      solution.posterior = std::make_shared<CountingPosterior>(
-          problem.prior(), std::move(*found.particles), context.random.fork("votes"));
-    } else if (found.particles) {
-      solution.posterior =
-          std::make_shared<ParticlePosterior>(problem.prior(), std::move(*found.particles));
+    if (found.particles) {
+      solution.posterior = posterior(problem, std::move(*found.particles), context);
     }
     return solution;
   }
 
+  [[nodiscard]] std::shared_ptr<const Posterior> restore(const Problem& problem,
+                                                         const NamedArrays& saved,
+                                                         const Context& context) const override {
+    return posterior(problem, Particles::restore(saved, problem.inputs, problem.latents()),
+                     context);
+  }
+
  private:
+  [[nodiscard]] std::shared_ptr<const Posterior> posterior(const Problem& problem,
+                                                           Particles particles,
+                                                           const Context& context) const {
+    if (soft_ || !can_vote(problem)) {
+      return std::make_shared<ParticlePosterior>(problem.prior(), std::move(particles));
+    }
+    return std::make_shared<CountingPosterior>(problem.prior(), std::move(particles),
+                                               context.random.fork("votes"));
+  }
+
   /// Whether the label is the sign of f + ε, or the largest of them, for standard normal ε.
   static bool can_vote(const Problem& problem) {
     const auto* const threshold = dynamic_cast<const GaussianThreshold*>(&problem.likelihood);

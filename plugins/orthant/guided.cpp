@@ -192,7 +192,7 @@ class Guided final : public Sampler {
 
  private:
   [[nodiscard]] Geometry guided_geometry(const Problem& problem, Context context) const {
-    context.on_warning = [](const std::string&) {};  // a poor guide shows in the standard error
+    context = context.quiet();  // a poor guide shows in the standard error
     auto guide = guide_->infer(problem.for_guide(), context).posterior;
     if (!guide->sites()) {
       throw NumericalError("the guide's posterior has no Gaussian sites");

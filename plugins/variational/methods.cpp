@@ -90,6 +90,13 @@ class VariationalLogit final : public Variational {
     return plain;
   }
 
+  [[nodiscard]] std::shared_ptr<const Posterior> restore(const Problem& problem,
+                                                         const NamedArrays& saved,
+                                                         const Context& context) const override {
+    const auto plain = Variational::restore(problem, saved, context);
+    return plain ? with_probability_bounds(plain, problem) : nullptr;
+  }
+
  private:
   [[nodiscard]] std::shared_ptr<Variational> clone() const override {
     return std::make_shared<VariationalLogit>(*this);

@@ -145,8 +145,7 @@ class GivenInputs final : public Selector {
   [[nodiscard]] Inputs points_like(const Inputs& train) const {
     Matrix points(std::ssize(items_), train.dimension());
     for (Index i = 0; i < points.rows(); ++i) {
-      const std::vector<Config> values =
-          items_[i].is_list() ? items_[i].items() : std::vector{items_[i]};
+      const std::vector<Config> values = items_[i].as_list();
       if (std::ssize(values) != points.cols() || !train.text_names().empty()) {
         items_[i].reject(
             fmt::format("a point with the data's {} features, none of them text", points.cols()));

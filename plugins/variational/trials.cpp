@@ -107,7 +107,7 @@ class Trials final : public InducingTrials {
         sites_(sites),
         context_(context),
         chosen_(problem.prior(), problem.inputs, most) {
-    context_.on_warning = [](const std::string&) {};  // a rough fit only makes a rough choice
+    context_ = context_.quiet();  // a rough fit only makes a rough choice
     fit(nullptr);
   }
 

@@ -80,7 +80,14 @@ class CrossValidation final : public Estimator {
     summary.diagnostics["cross_validation_score"] = score;
     summary.tuning = fmt::format("of {} points, {} has the best cross-validated {}", all.size(),
                                  fmt::join(choices, " "), metric.at("type").text());
-    return std::make_unique<Forwarding>(std::move(model), std::move(summary));
+    return std::make_unique<Forwarding>(std::move(model), std::move(summary), all[best].config);
+  }
+
+  [[nodiscard]] std::unique_ptr<Model> restore(const Dataset& train, const SavedFit& saved,
+                                               const Context& context) const override {
+    const auto chosen = registry_.make<Estimator>(saved.choice.value());
+    return std::make_unique<Forwarding>(chosen->restore(train, saved.part(0), context),
+                                        saved.summary, saved.choice);
   }
 
  private:
@@ -148,8 +155,7 @@ class CrossValidation final : public Estimator {
   }
 
   [[nodiscard]] std::vector<Fold> folds(const Dataset& train, RandomStream random) const {
-    return split_->folds(train.targets,
-                         {.random = random, .on_warning = [](const std::string&) {}});
+    return split_->folds(train.targets, Context{random}.quiet());
   }
 
   static Outcome attempt(const Estimator& estimator, const Metric& metric, const Dataset& all,
@@ -179,8 +185,8 @@ class CrossValidation final : public Estimator {
     std::vector<Outcome> outcomes(all.size() * parts.size());
     parallel_for(std::ssize(outcomes), [&](std::size_t k) {
       context.checkpoint();
-      const Context trial{context.random.fork(k % parts.size()), context.should_stop,
-                          [](const std::string&) {}};
+      const Context trial =
+          Context{context.random.fork(k % parts.size()), context.should_stop}.quiet();
       outcomes[k] =
           attempt(*all[k / parts.size()].estimator, metric, train, parts[k % parts.size()], trial);
     });

@@ -81,6 +81,12 @@ class Decision final : public Estimator {
     return std::make_unique<Deciding>(std::move(model), std::move(summary), rule_);
   }
 
+  [[nodiscard]] std::unique_ptr<Model> restore(const Dataset& train, const SavedFit& saved,
+                                               const Context& context) const override {
+    return std::make_unique<Deciding>(inner_->restore(train, saved.part(0), context), saved.summary,
+                                      rule_);
+  }
+
  private:
   std::shared_ptr<const Estimator> inner_;
   Rule rule_;

@@ -124,6 +124,14 @@ class OneVsRestModel final : public Model {
     return std::ranges::any_of(each, lacking) ? std::nullopt : std::optional(combine(each));
   }
 
+  [[nodiscard]] SavedFit save() const override {
+    SavedFit saved{summary_};
+    for (const auto& model : models_) {
+      saved.parts.push_back(model->save());
+    }
+    return saved;
+  }
+
  private:
   std::vector<std::string> classes_;
   Models models_;
@@ -183,6 +191,15 @@ class OneVsRest final : public Estimator {
                               own);
     });
     return std::make_unique<OneVsRestModel>(classes, std::move(models));
+  }
+
+  [[nodiscard]] std::unique_ptr<Model> restore(const Dataset& train, const SavedFit& saved,
+                                               const Context& context) const override {
+    Models models(train.targets.class_count());
+    for_each_class(train.targets.classes, context, [&](Index c, const Context& own) {
+      models[c] = inner_->restore(against_the_rest(train, c), saved.part(c), own);
+    });
+    return std::make_unique<OneVsRestModel>(train.targets.classes, std::move(models));
   }
 
  private:

@@ -7,8 +7,9 @@ namespace gpclab::wrappers {
 /// A model that is another, but for what a subclass overrides and for its summary.
 class Forwarding : public Model {
  public:
-  Forwarding(std::unique_ptr<Model> inner, Summary summary)
-      : inner_(std::move(inner)), summary_(std::move(summary)) {}
+  /// `choice` is the inner model's estimator, if the fit chose it.
+  Forwarding(std::unique_ptr<Model> inner, Summary summary, std::optional<Config> choice = {})
+      : inner_(std::move(inner)), summary_(std::move(summary)), choice_(std::move(choice)) {}
 
   [[nodiscard]] const Summary& summary() const final { return summary_; }
   [[nodiscard]] Prediction predict(const Inputs& inputs, const Context& context) const override {
@@ -22,9 +23,16 @@ class Forwarding : public Model {
     return inner_->joint(inputs, request, context);
   }
 
+  [[nodiscard]] SavedFit save() const final {
+    SavedFit saved{.summary = summary_, .choice = choice_};
+    saved.parts.push_back(inner_->save());
+    return saved;
+  }
+
  private:
   std::unique_ptr<Model> inner_;
   Summary summary_;
+  std::optional<Config> choice_;
 };
 
 /// An inner estimator's grid, as its wrapper sees it.

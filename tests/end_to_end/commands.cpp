@@ -7,7 +7,8 @@ namespace gpclab::tests {
 
 TEST_CASE("Help and version and mistakes have their exit statuses") {
   CHECK_THAT(gpclab({"--version"}).out, contains("gpclab 0."));
-  for (const std::string command : {"run", "fit", "orthant", "plugin"}) {
+  for (const std::string command :
+       {"run", "report", "fit", "predict", "convert", "orthant", "plugin"}) {
     CHECK_THAT(gpclab({"--help"}).out, contains("  " + command));
     CHECK_THAT(gpclab({command, "--help"}).out, contains("Usage: gpclab " + command));
   }
@@ -135,12 +136,9 @@ TEST_CASE("An interrupted study keeps its finished cells") {
   const std::string study =
       scratch.write("study.yaml",
                     "datasets: {d: {file: crabs.csv, test: crabs.csv}}\n"
-                    "methods: {quick: {tune: none}, slow: {type: troubled, waits: true}}");
+                    "methods: {quick: {tune: none}, slow: {type: troubled, how: waits}}");
   Program program({"run", study, "--out", scratch / "out", "--threads", "2"});
-  const auto cells = scratch / "out/cells";
-  for (int tick = 0; tick < 6000 && (!exists(cells) || is_empty(cells)); ++tick) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+  await_files(scratch / "out/cells", 1);
   program.send(SIGINT);
   CHECK(program.wait().status == 130);
   CHECK(std::ranges::count(timeless_cells(scratch / "out"), "status=skipped") == 1);
@@ -181,7 +179,7 @@ TEST_CASE("Every example runs and meets its expectations and every method has on
   for (const char* kind : {Kernel::kKind, Estimator::kKind}) {
     for (const std::string& name : built_in.names(kind)) {
       INFO(name);
-      CHECK((name == "matches" || name == "troubled" ||
+      CHECK((name == "matches" || name == "troubled" || name == "guessing" ||
              all.find(fmt::format(R"("type":"{}")", name)) != std::string::npos));
     }
   }
@@ -190,9 +188,15 @@ TEST_CASE("Every example runs and meets its expectations and every method has on
 TEST_CASE("Every study in the project is valid") {
   // Stand-ins let the studies on data that is not bundled be checked too.
   Scratch scratch;
-  for (const char* name :
-       {"usps-3v5-train.csv.gz", "usps-3v5-test.csv.gz", "usps-train.csv.gz", "usps-test.csv.gz"}) {
-    scratch.write(name, "pixel,digit\n0,3\n1,5\n");
+  for (const char* name : {"usps-3v5-train.csv.gz", "usps-3v5-test.csv.gz", "usps-train.csv.gz",
+                           "usps-test.csv.gz", "new-thyroid.csv"}) {
+    std::string rows = "pixel,label\n";
+    for (int row = 0; row < 60; ++row) {
+      rows += fmt::format(
+          "{},{}\n", row % 7,
+          3 + row % (std::string_view(name).find("3v5") == std::string_view::npos ? 3 : 2));
+    }
+    scratch.write(name, rows);
   }
   setenv("GPCLAB_DATA", (scratch / "").c_str(), 1);
   int studies = 0;

@@ -5,18 +5,21 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <thread>
 
 #include "base/files.hpp"
-#include "data/csv.hpp"
+#include "data/rows.hpp"
 
 namespace gpclab::tests {
 
-Program::Program(std::vector<std::string> arguments) {
+Program::Program(std::vector<std::string> arguments, std::vector<std::string> variables) {
   arguments.insert(arguments.begin(), GPCLAB_PROGRAM);
   std::vector<char*> words(arguments.size() + 1);
   std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
-  std::string plugins = "GPCLAB_PLUGIN_PATH=" GPCLAB_TEST_PLUGIN;
-  std::vector<char*> environment{plugins.data()};
+  variables.emplace_back("GPCLAB_PLUGIN_PATH=" GPCLAB_TEST_PLUGIN);
+  std::vector<char*> environment(variables.size());
+  std::ranges::transform(variables, environment.begin(),
+                         [](std::string& word) { return word.data(); });
   for (char** variable = environ; *variable != nullptr; ++variable) {
     environment.push_back(*variable);
   }
@@ -43,13 +46,26 @@ Outcome Program::wait() {
           read_file(streams_ / "err")};
 }
 
+void await_files(const std::filesystem::path& folder, long count) {
+  const auto is_whole = [](const auto& entry) {
+    return entry.path().extension() != AtomicFile::kPartial;
+  };
+  std::error_code missing;
+  for (int tick = 0;
+       tick < 60'000 && std::ranges::count_if(std::filesystem::directory_iterator(folder, missing),
+                                              is_whole) < count;
+       ++tick) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
 std::vector<std::string> timeless_cells(const std::filesystem::path& folder) {
-  const CsvTable table(folder / "results.csv");
+  const auto table = open_rows(folder / "results.csv", {{.delimiter = ',', .header = true}});
   std::vector<std::string> cells;
-  for (Index row = 0; row < table.rows(); ++row) {
-    for (Index column = 0; column < table.columns(); ++column) {
-      if (table.header()[column] != "seconds") {
-        cells.push_back(fmt::format("{}={}", table.header()[column], table.cell(row, column)));
+  for (Row row; table->next(row);) {
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+      if (table->names[column] != "seconds") {
+        cells.push_back(fmt::format("{}={}", table->names[column], row.cells[column]));
       }
     }
   }

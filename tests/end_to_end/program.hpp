@@ -16,7 +16,8 @@ struct Outcome {
 /// The gpclab program, running with the tests' plugin on its path.
 class Program {
  public:
-  explicit Program(std::vector<std::string> arguments);
+  /// `variables` are of the form NAME=VALUE, and come before those of the tests' own environment.
+  explicit Program(std::vector<std::string> arguments, std::vector<std::string> variables = {});
 
   void send(int signal) const;
   Outcome wait();
@@ -26,9 +27,12 @@ class Program {
   pid_t process_ = 0;
 };
 
-inline Outcome gpclab(std::vector<std::string> arguments) {
-  return Program(std::move(arguments)).wait();
+inline Outcome gpclab(std::vector<std::string> arguments, std::vector<std::string> variables = {}) {
+  return Program(std::move(arguments), std::move(variables)).wait();
 }
+
+/// Returns once a folder holds this many files, or after a minute.
+void await_files(const std::filesystem::path& folder, long count);
 
 /// A result folder's results.csv, without the column of seconds.
 std::vector<std::string> timeless_cells(const std::filesystem::path& folder);

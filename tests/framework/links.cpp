@@ -1,5 +1,6 @@
 // Methods that take hyperparameters from one another, and the reference that all are compared with.
-#include "report/terminal.hpp"
+#include "report/markup.hpp"
+#include "report/trouble.hpp"
 #include "study/comparison.hpp"
 #include "support/bench.hpp"
 
@@ -117,11 +118,36 @@ expect: [{dataset: line, method: ep, metric: kl_divergence, over: max, at_most: 
   CHECK(score(3, 2 + kKlDivergence) == 0);
   CHECK(score(2, 1) < 1e-3);
   CHECK(score(4, 2 + kSameHyperparameters) == 0);
-  CHECK_THAT(distance_table(results), contains("differ"));
+  CHECK_THAT(as_plain(distance_sheet(results)), contains("differ"));
   CHECK_THAT(results.csv(),
              contains("true_probability_error,evidence_error,mean_probability_error"));
   CHECK(bench.run(yaml).csv() == results.csv());
   CHECK(reuse_pattern(bench.run(yaml + "\nseed: 2")) == std::string(10, '-'));
+}
+
+TEST_CASE("A reference can be the median of several methods and an expectation a difference") {
+  Bench bench;
+  const std::string yaml = std::string(kCrabs) + R"(
+methods:
+  low: {tune: none, kernel: {variance: 1}}
+  middle: {tune: none, kernel: {variance: 4}}
+  high: {tune: none, kernel: {variance: 16}}
+reference: {median: [low, middle, high]}
+metrics: [log_evidence]
+expect: [{dataset: crabs, method: high, minus: middle, metric: log_evidence, at_least: 0}])";
+  const Results results = bench.run(yaml);
+  const ResultFolder folder(bench.scratch / "out");
+  const auto p = [&](int method) -> Array {
+    return folder.load(results.series[method].keys[0])->trial.prediction.probabilities().col(1);
+  };
+  const Array median = p(0) + p(1) + p(2) - p(0).min(p(1)).min(p(2)) - p(0).max(p(1)).max(p(2));
+  CHECK_THAT(results.series[0].cells[0].scores[1 + kMeanProbabilityError].value(),
+             WithinAbs((p(0) - median).abs().mean(), 1e-14));
+  CHECK(results.series[1].cells[0].scores[1 + kEvidenceError] == 0);
+  const double gap = average_score(results.series[2], 1 + kEvidenceError).mean;
+  REQUIRE(gap > 1);
+  CHECK_THAT(judge(bench.plan(yaml).expectations[0], results).measured.value(),
+             WithinAbs(gap, 1e-10));
 }
 
 }  // namespace gpclab::tests

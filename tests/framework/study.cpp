@@ -1,6 +1,8 @@
 #include "base/files.hpp"
+#include "report/markup.hpp"
 #include "report/statistics.hpp"
-#include "report/terminal.hpp"
+#include "report/trouble.hpp"
+#include "study/scoring.hpp"
 #include "support/bench.hpp"
 
 namespace gpclab::tests {
@@ -112,7 +114,7 @@ TEST_CASE("A failing cell is a row with its reason and is tried again") {
   CHECK(results.count(Status::converged) == 3);
   CHECK_THAT(timeless_csv(results),
              contains(R"(crabs,'=bad,2,failed,0,,,,,,,"planted failure, with a ""comma""")"));
-  CHECK_THAT(summary_table(results), contains("0 of 3"));
+  CHECK_THAT(as_plain(summary_sheet(results)), contains("0 of 3"));
   CHECK_THAT(trouble_lines(results).at(0),
              contains("failed: crabs / =bad, split 1: planted failure"));
   CHECK_FALSE(judge(bench.plan(yaml).expectations[0], results).met);
@@ -126,7 +128,8 @@ metrics: [log_evidence]
 expect:
   - {dataset: crabs, method: a, metric: log_evidence, at: {kernel.variance: 1}, value: 0, within: 1}
   - {dataset: crabs, method: a, metric: log_evidence, over: max, at_most: 0}
-  - {dataset: crabs, method: a, metric: log_evidence, over: min, at_least: 0})";
+  - {dataset: crabs, method: a, metric: log_evidence, over: min, at_least: 0}
+  - {dataset: crabs, method: a, metric: log_evidence, over: mean, at_most: 0})";
   Bench bench;
   const Results results = bench.run(yaml);
   const auto mean = [&](int k) {
@@ -138,6 +141,7 @@ expect:
   CHECK_THAT(verdict(0).measured.value(), WithinRel(mean(0), 1e-14));
   CHECK_THAT(verdict(1).measured.value(), WithinRel(mean(1), 1e-14));
   CHECK_THAT(verdict(2).measured.value(), WithinRel(mean(0), 1e-14));
+  CHECK_THAT(verdict(3).measured.value(), WithinRel((mean(0) + mean(1)) / 2, 1e-14));
   CHECK(std::vector{verdict(0).met, verdict(1).met, verdict(2).met} ==
         std::vector{false, true, false});
 }
@@ -148,7 +152,7 @@ datasets: {d: {sweep: [crabs.csv]}}
 split: {type: holdout, test_fraction: 0.9}
 seed: {sweep: [1, 2]}
 methods: {a: {tune: none, inference: {sweep: [ep, laplace]}, kernel: {variance: {sweep: [1, 2, 3, 4]}}}})");
-  const std::string table = summary_table(results);
+  const std::string table = as_plain(summary_sheet(results));
   CHECK(std::ranges::count(table, '\n') == 6);
   CHECK_THAT(table, contains("seed=2 inference=laplace") && contains("seed=1 inference=ep"));
   CHECK_THAT(results.csv(),
@@ -200,6 +204,7 @@ TEST_CASE("A result folder of format version 1 opens whole") {
     }
   }
   CHECK(cells == 4);
+  CHECK(gather(read_stored_study(folder, {}, registry()), folder).csv() == table);
 }
 
 }  // namespace gpclab::tests

@@ -237,7 +237,7 @@ TEST_CASE("Cross-validation picks the best point of its grid on the training row
       contains("the nearest is 'cost'"));
   CHECK_THAT(
       run_trial(*make<Estimator>(
-                    "{type: troubled, tune: {type: cross_validation, grid: {waits: [false]}}}"),
+                    "{type: troubled, tune: {type: cross_validation, grid: {how: [fails]}}}"),
                 {{data}}, {})
           .error,
       contains("failed at every point") && contains("planted failure"));

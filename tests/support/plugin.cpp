@@ -1,6 +1,7 @@
 // Components that reach the corners of the interfaces, written as an outside author would.
 #include "gpclab/registry/plugin.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <cstdlib>
 #include <thread>
@@ -132,22 +133,75 @@ class Scoring final : public Selector {
   Index candidate_;
 };
 
-/// Fails, or waits until it is told to stop.
+/// Fails, in one of the ways that a plugin can.
 class Troubled final : public Estimator {
  public:
-  explicit Troubled(const Options& options) : waits_(options["waits"].flag()) {}
+  explicit Troubled(const Options& options)
+      : how_(options["how"].text()), gigabytes_(options["gigabytes"].number()) {}
+
+  [[nodiscard]] MemoryNeed memory(const FitRequest& /*request*/) const override {
+    return {gigabytes_ * 1e9, "try less"};
+  }
 
   [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& /*request*/,
                                            const Context& context) const override {
-    for (int tick = 0; waits_ && tick < 6000; ++tick) {
-      context.checkpoint();
+    if (how_ == "crashes") {
+      std::abort();
+    }
+    if (how_ == "counts") {
+      count_company();
+    }
+    for (int tick = 0; (how_ == "waits" || how_ == "hangs") && tick < 12'000; ++tick) {
+      if (how_ == "waits") {
+        context.checkpoint();
+      }
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
     throw NumericalError("planted failure, with a \"comma\"");
   }
 
  private:
-  bool waits_;
+  /// Fails with whether another fit was running at some time in the next second.
+  static void count_company() {
+    static std::atomic<int> running = 0;
+    static std::atomic<bool> overlapped = false;
+    ++running;
+    for (int tick = 0; tick < 100 && !overlapped; ++tick) {
+      if (running > 1) {
+        overlapped = true;
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    --running;
+    throw NumericalError(overlapped ? "side by side" : "alone");
+  }
+
+  std::string how_;
+  double gigabytes_;
+};
+
+/// Predicts one random probability, and knows nothing of saving.
+class Guessing final : public Estimator {
+ public:
+  [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& /*request*/,
+                                           const Context& context) const override {
+    return std::make_unique<Guess>(context.random.fork("guess").uniform());
+  }
+
+ private:
+  class Guess final : public Model {
+   public:
+    explicit Guess(double p) : p_(p) {}
+    [[nodiscard]] const Summary& summary() const override { return summary_; }
+    [[nodiscard]] Prediction predict(const Inputs& inputs,
+                                     const Context& /*context*/) const override {
+      return {Eigen::RowVector2d(std::log1p(-p_), std::log(p_)).replicate(inputs.size(), 1)};
+    }
+
+   private:
+    double p_;
+    Summary summary_;
+  };
 };
 
 }  // namespace
@@ -165,7 +219,13 @@ GPCLAB_PLUGIN(registry) {
       {"prior_sampling", purpose, "", {Option::integer("samples", purpose).by_default("20000")}});
   registry.add<Scoring>({"scoring", purpose, "", {Option::integer("candidate", purpose)}});
   registry.add<Troubled>(
-      {"troubled", purpose, "", {Option::flag("waits", purpose).by_default("false")}});
+      {"troubled",
+       purpose,
+       "",
+       {Option::choice("how", purpose, {"fails", "waits", "hangs", "crashes", "counts"})
+            .by_default("fails"),
+        Option::number("gigabytes", purpose).by_default("0")}});
+  registry.add<Guessing>({"guessing", purpose});
 }
 
 }  // namespace gpclab::tests

@@ -1,6 +1,7 @@
 #include "support/support.hpp"
 
 #include <hwy/targets.h>
+#include <zlib.h>
 
 #include <cstdlib>
 #include <numbers>
@@ -165,23 +166,14 @@ void on_every_instruction_set(const std::function<void()>& check) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
-Scratch::Scratch() {
-  std::string name = std::filesystem::temp_directory_path() / "gpclab-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw std::runtime_error("cannot create " + name);
+std::filesystem::path write_gzip(const std::filesystem::path& file, std::string_view content,
+                                 int copies) {
+  gzFile stream = gzopen(file.c_str(), "wb");
+  for (int copy = 0; copy < copies; ++copy) {
+    gzwrite(stream, content.data(), content.size());
   }
-  path_ = name;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::filesystem::path Scratch::write(const std::string& name, std::string_view content) {
-  std::filesystem::create_directories((path_ / name).parent_path());
-  write_atomically(path_ / name, content);
-  return path_ / name;
+  REQUIRE(gzclose(stream) == Z_OK);
+  return file;
 }
 
 }  // namespace gpclab::tests

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/files.hpp"
 #include "gpclab/model/estimator.hpp"
 #include "gpclab/model/inference.hpp"
 #include "study/record_json.hpp"
@@ -65,22 +66,10 @@ double derivative(const std::function<double(double)>& function, double step = 1
 /// Runs `check` with the vectorised code on each instruction set that this machine has.
 void on_every_instruction_set(const std::function<void()>& check);
 
-/// A folder that is removed with this object.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
+using Scratch = TemporaryFolder;
 
-  [[nodiscard]] std::filesystem::path operator/(const std::string& name) const {
-    return path_ / name;
-  }
-  /// Returns the file's path.
-  std::filesystem::path write(const std::string& name, std::string_view content);
-
- private:
-  std::filesystem::path path_;
-};
+/// Writes a gzip file, and returns its path.
+std::filesystem::path write_gzip(const std::filesystem::path& file, std::string_view content,
+                                 int copies = 1);
 
 }  // namespace gpclab::tests

@@ -24,4 +24,8 @@ void Context::progress(const std::string& message) const {
   }
 }
 
+Context Context::quiet() const {
+  return {random, should_stop, [](const std::string& /*dropped*/) {}, on_progress};
+}
+
 }  // namespace gpclab

@@ -4,15 +4,17 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <fcntl.h>
 #include <atomic>
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <cerrno>
 #include <cstdlib>
-#include <fstream>
 #include <memory>
+#include <random>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
 #include "gpclab/base/error.hpp"
 
@@ -20,57 +22,120 @@ namespace gpclab {
 
 namespace fs = std::filesystem;
 
-std::string read_file(const fs::path& path) {
-  const Location where{path.string()};
-  const auto system_cause = [] { return std::generic_category().message(errno); };
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) {
-    throw InputError(where, "cannot open the file: " + system_cause());
+InputFile::InputFile(const fs::path& path)
+    : name_(path.string()), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+  if (!file_) {
+    throw InputError({name_}, "cannot open the file: " + std::generic_category().message(errno));
   }
-  std::string content;
-  std::string chunk(std::size_t{1} << 16U, '\0');
-  int count = 0;
-  while ((count = gzread(file.get(), chunk.data(), static_cast<unsigned>(chunk.size()))) > 0) {
-    content.append(chunk, 0, static_cast<std::size_t>(count));
-  }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status == Z_ERRNO) {
-    throw InputError(where, "cannot read the file: " + system_cause());
-  }
-  if (status != Z_OK) {
-    throw InputError(where, "the gzip data is damaged or cut short");
-  }
-  return content;
 }
 
-std::string read_text(const fs::path& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string text = read_file(path);
-  if (text.find('\0') != std::string::npos) {
-    throw InputError({path.string()}, "this is UTF-16 or a binary file; save it as UTF-8 text");
+bool InputFile::append_to(std::string& bytes) {
+  // Data shrinks less than this, and a file that is made to exhaust the memory about twice as much.
+  constexpr long kMostExpansion = 500;
+  constexpr long kAlwaysAllowed = 100'000'000;
+  constexpr unsigned kPiece = 1U << 16U;
+
+  const std::size_t before = bytes.size();
+  bytes.resize(before + kPiece);
+  const int count = gzread(file_.get(), &bytes[before], kPiece);
+  bytes.resize(before + std::max(count, 0));
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO) {
+    throw InputError({name_}, "cannot read the file: " + std::generic_category().message(errno));
   }
-  if (text.starts_with(kByteOrderMark)) {
-    text.erase(0, kByteOrderMark.size());
+  if (status != Z_OK) {
+    throw InputError({name_}, "the gzip data is damaged or cut short");
   }
-  return text;
+  if (const long stored = gzoffset(file_.get());  // unknown in a pipe
+      stored >= 0 && gztell(file_.get()) > std::max(kMostExpansion * stored, kAlwaysAllowed)) {
+    throw InputError(
+        {name_},
+        fmt::format(
+            "the file expands to over {} times its size; if that is right, decompress it first",
+            kMostExpansion));
+  }
+  return count > 0;
+}
+
+std::string read_file(const fs::path& path) {
+  InputFile file(path);
+  std::string bytes;
+  while (file.append_to(bytes)) {
+  }
+  return bytes;
+}
+
+AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
+  // Machines that share a folder may have processes of one number.
+  static std::atomic<std::uint64_t> serial = std::random_device()();
+  partial_ = fmt::format("{}.{}-{}{}", path_.string(), getpid(), serial++, kPartial);
+  if (std::error_code unknown; exists(path_, unknown) && !is_regular_file(path_, unknown)) {
+    throw InputError({path_.string()}, "this is not a plain file, so it is left alone");
+  }
+  descriptor_ = open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  require(descriptor_ >= 0);
+}
+
+AtomicFile::~AtomicFile() {
+  if (descriptor_ >= 0) {
+    close(descriptor_);
+  }
+  if (!partial_.empty()) {
+    unlink(partial_.c_str());
+  }
+}
+
+void AtomicFile::require(bool succeeded) const {
+  if (const int cause = errno; !succeeded) {
+    throw std::system_error(cause, std::generic_category(), "cannot write " + path_.string());
+  }
+}
+
+void AtomicFile::write(std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t count = ::write(descriptor_, content.data(), content.size());
+    require(count >= 0 || errno == EINTR);
+    content.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+}
+
+void AtomicFile::flush() { require(fsync(descriptor_) == 0); }
+
+void AtomicFile::commit() {
+  require(close(std::exchange(descriptor_, -1)) == 0);
+  require(std::rename(partial_.c_str(), path_.c_str()) == 0);
+  partial_.clear();
 }
 
 void write_atomically(const fs::path& path, std::string_view content) {
-  static std::atomic<unsigned long> serial = 0;
-  const fs::path partial = fmt::format("{}.{}-{}.partial", path.string(), getpid(), serial++);
-  std::ofstream file(partial, std::ios::binary);
-  file << content;
-  file.close();
-  std::error_code error(file ? 0 : errno, std::generic_category());
-  if (file) {
-    fs::rename(partial, path, error);
+  AtomicFile file(path);
+  file.write(content);
+  file.commit();
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "gpclab-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot create a temporary folder");
   }
-  if (!file || error) {
-    std::error_code ignored;
-    fs::remove(partial, ignored);
-    throw std::system_error(error, "cannot write " + path.string());
-  }
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
+}
+
+fs::path TemporaryFolder::write(const std::string& name, std::string_view content) {
+  create_directories((path_ / name).parent_path());
+  write_atomically(path_ / name, content);
+  return path_ / name;
+}
+
+std::string checksum(std::string_view content) {
+  return fmt::format("{:08x}",
+                     crc32_z(0, reinterpret_cast<const Bytef*>(content.data()), content.size()));
 }
 
 std::string content_hash(std::string_view content) {

@@ -58,6 +58,12 @@ double memory_limit() {
   return limit;
 }
 
+double resident_bytes() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;  // mapped, then resident
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
 std::string bytes_text(double bytes) {
   if (bytes < 0.9995e9) {
     return fmt::format("{:.3g} MB", bytes / 1e6);

@@ -8,6 +8,9 @@ namespace gpclab {
 /// of the machine's memory, its container's limit and its address space.
 double memory_limit();
 
+/// The bytes that it holds now.
+double resident_bytes();
+
 /// Such as "3.2 GB".
 std::string bytes_text(double bytes);
 

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cwctype>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -26,10 +29,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-std::string dump(std::string_view text, nlohmann::json::error_handler_t on_invalid) {
-  return nlohmann::json(text).dump(-1, ' ', false, on_invalid);
-}
-
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text) {
@@ -46,22 +45,29 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) {
-    return {};
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(kNoBreakSpace))) {
+    text.remove_prefix(is_space(text.front()) ? 1 : kNoBreakSpace.size());
   }
-  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(kNoBreakSpace))) {
+    text.remove_suffix(is_space(text.back()) ? 1 : kNoBreakSpace.size());
+  }
+  return text;
 }
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') {
-      letter = static_cast<char>(letter - 'A' + 'a');
-    }
+  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  std::wstring letters = boost::locale::conv::utf_to_utf<wchar_t>(text.begin(), text.end());
+  for (wchar_t& letter : letters) {
+    letter = static_cast<wchar_t>(unicode != nullptr ? towlower_l(letter, unicode)
+                                                     : std::towlower(letter));
   }
-  return lower;
+  return boost::locale::conv::utf_to_utf<char>(letters);
+}
+
+std::string counted(long count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string list_names(const std::vector<std::string>& names, std::size_t most) {
@@ -78,7 +84,7 @@ std::string unknown_name(std::string_view what, std::string_view name,
   if (known.empty()) {
     return fmt::format("unknown {} '{}'; there are none", what, name);
   }
-  const std::string wanted = lower_case(name);
+  const std::string wanted = lower_case(name.substr(0, 100));
   const auto nearest = std::ranges::min_element(known, {}, [&](const std::string& candidate) {
     return edit_distance(wanted, lower_case(candidate));
   });
@@ -96,12 +102,32 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+long characters(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
+}
+
 bool is_utf8(std::string_view text) {
-  return dump(text, nlohmann::json::error_handler_t::ignore) == json_string(text);
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; }) ||
+         boost::locale::conv::utf_to_utf<char>(text.begin(), text.end()) == text;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return (c < 0x80 && std::isalnum(c) != 0) ||
+           std::string_view("_-./:,").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) {
+    return std::string(text);
+  }
+  std::string word = "'";
+  for (const char letter : text) {
+    word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  }
+  return word + "'";
 }
 
 std::string json_string(std::string_view text) {
-  return dump(text, nlohmann::json::error_handler_t::replace);
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace gpclab

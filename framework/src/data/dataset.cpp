@@ -28,7 +28,8 @@ std::string Dataset::target_text() const {
 Dataset Dataset::select(std::span<const Index> rows) const {
   return {inputs.select(rows),
           {targets.values(rows, Eigen::seqN(0, targets.values.cols())), targets.classes},
-          target_names};
+          target_names,
+          origin};
 }
 
 ColumnMoments column_moments(const MatrixView& features) {

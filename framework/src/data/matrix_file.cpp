@@ -1,50 +1,29 @@
-#include "data/matrix_file.hpp"
-
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <limits>
-
-#include "base/text.hpp"
-#include "data/csv.hpp"
+#include "data/rows.hpp"
 
 namespace gpclab {
 
-std::optional<double> parse_extended(std::string_view text) {
-  const bool is_signed = text.starts_with('-') || text.starts_with('+');
-  const std::string word = lower_case(text.substr(is_signed ? 1 : 0));
-  if (word == "inf" || word == "infinity" || word == ".inf") {
-    return (text.starts_with('-') ? -1 : 1) * std::numeric_limits<double>::infinity();
-  }
-  return parse_number(text);
-}
-
-Matrix read_matrix_file(const std::filesystem::path& file) {
-  const CsvTable table(file, CsvTable::Header::unchecked);
-  const auto& first = table.header();
-  const bool row_names = first[0].empty();
-  const bool has_header = row_names || std::ranges::none_of(first, [](const auto& cell) {
-                            return parse_extended(cell).has_value();
-                          });
-  const Index top = has_header ? 0 : -1;
-  const Index left = row_names ? 1 : 0;
-  Matrix values(table.rows() - top, table.columns() - left);
-  for (Index row = top; row < table.rows(); ++row) {
-    for (Index column = left; column < table.columns(); ++column) {
-      const auto number = parse_extended(table.cell(row, column));
-      if (!number) {
-        throw InputError(
-            table.location(row),
-            fmt::format("column {}: '{}' is not a number; cells are separated by commas",
-                        column + 1, table.cell(row, column)));
+Matrix read_matrix_file(const std::filesystem::path& file, const FileForm& form) {
+  const auto source = open_rows(file, {.form = form, .is_matrix = true});
+  const Index first = source->names[0].empty() ? 1 : 0;
+  const Index width = std::ssize(source->names) - first;
+  std::vector<double> values;
+  for (Row row; source->next(row);) {
+    for (Index j = first; j < first + width; ++j) {
+      auto number = source->decimals.parse(row.cells[j], row.where);
+      if (!number && !(number = parse_infinity(row.cells[j]))) {
+        throw InputError(row.where,
+                         fmt::format("column {}: '{}' is not a number", j + 1, row.cells[j]));
       }
-      values(row - top, column - left) = *number;
+      values.push_back(*number);
     }
   }
-  if (values.size() == 0) {
-    throw InputError(table.location(-1), "this row is not numbers that are separated by commas");
+  source->decimals.require_settled();
+  if (values.empty()) {
+    throw InputError({file.string()}, "the file has no rows of numbers");
   }
-  return values;
+  return Eigen::Map<const Matrix>(values.data(), width, std::ssize(values) / width).transpose();
 }
 
 }  // namespace gpclab

@@ -1,225 +1,280 @@
-// From the cells of a table to inputs and labels.
+// A training file: which columns are what, and whether the targets are classes.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <map>
-#include <numeric>
 #include <set>
 
-#include "base/text.hpp"
-#include "data/csv.hpp"
-#include "gpclab/data/dataset.hpp"
+#include "data/columns.hpp"
 
 namespace gpclab {
 namespace {
 
-bool is_number(std::string_view text) { return parse_number(text).has_value(); }
+using Role = Column::Role;
 
-/// Stops at the first missing cell, in reading order.
-void require_complete(const CsvTable& table) {
-  constexpr std::array<std::string_view, 7> kMarks{"", "?", "na", "n/a", "#n/a", "nan", "null"};
-  for (Index row = 0; row < table.rows(); ++row) {
-    for (Index column = 0; column < table.columns(); ++column) {
-      const std::string_view cell = table.cell(row, column);
-      if (cell.size() <= 4 && std::ranges::find(kMarks, lower_case(cell)) != kMarks.end()) {
-        throw table.error(row, column, fmt::format("the value is missing ('{}')", cell));
-      }
+std::vector<Index> positions_of(const std::vector<std::string>& columns, const RowSource& source) {
+  const std::vector<std::string>& names = source.names;
+  std::vector<Index> positions;
+  for (const std::string& column : columns) {
+    const auto number = parse_number(column);
+    if (const auto found = std::ranges::find(names, column); found != names.end()) {
+      positions.push_back(found - names.begin());
+    } else if (!number) {
+      throw InputError(source.header, unknown_name("column", column, names));
+    } else if (*number < 1 || *number > static_cast<double>(names.size()) ||
+               *number != std::trunc(*number)) {
+      throw InputError(
+          source.header,
+          fmt::format("there is no column {}; positions run from 1 to {}", column, names.size()));
+    } else {
+      positions.push_back(static_cast<Index>(*number) - 1);
     }
   }
+  return positions;
 }
 
-Index column_named(const CsvTable& table, const std::string& name) {
-  const auto found = std::ranges::find(table.header(), name);
-  if (found == table.header().end()) {
-    throw InputError(table.location(-1), unknown_name("column", name, table.header()));
-  }
-  return found - table.header().begin();
+std::string left_out(const std::string& name) {
+  return name.empty()
+             ? "left out the first column, which names the rows"
+             : fmt::format(
+                   "left out the identifier '{}'; the option 'features' or 'target' can keep it",
+                   name);
 }
 
-Index target_column(const CsvTable& table, const std::string& target) {
-  const auto position = parse_number(target);
-  if (!position || std::ranges::count(table.header(), target) > 0) {
-    return column_named(table, target);
+/// The features in the file's order, then the targets.
+std::vector<Column> choose_columns(const RowSource& source, const ReadOptions& options,
+                                   std::vector<std::string>& notices) {
+  std::vector<Index> targets = positions_of(options.targets, source);
+  const std::vector<Index> features = positions_of(options.features, source);
+  const std::vector<Index> dropped = positions_of(options.dropped, source);
+  const std::vector<Index> texts = positions_of(options.texts, source);
+  const std::set nominal(source.nominal.begin(), source.nominal.end());
+  const auto among = [](const std::vector<Index>& list, Index k) {
+    return std::ranges::count(list, k) > 0;
+  };
+  const auto column = [&](Index k, Role role) {
+    const bool real = role == Role::target && options.task == Task::regression;
+    const bool declared = nominal.contains(source.names[k]);
+    return Column{k, role, !real && (declared || among(texts, k)),
+                  declared || (role == Role::target && needs_literal(options.classes))};
+  };
+  for (Index k = std::ssize(source.names) - 1; k >= 0 && targets.empty(); --k) {
+    if (!among(dropped, k) &&
+        (!names_identifier(source.names[k]) || lower_case(source.names[k]).starts_with("class"))) {
+      targets.push_back(k);
+    }
   }
-  if (*position < 1 || *position > static_cast<double>(table.columns()) ||
-      *position != std::trunc(*position)) {
-    throw InputError(
-        table.location(-1),
-        fmt::format("there is no column {}; positions run from 1 to {}", target, table.columns()));
+  if (targets.empty() || source.names.size() == 1) {
+    throw InputError(source.header,
+                     "there must be columns for the features and the target; if they were not told "
+                     "apart, set the option 'delimiter'");
   }
-  return static_cast<Index>(*position) - 1;
+
+  std::vector<Column> columns;
+  for (Index k = 0; k < std::ssize(source.names); ++k) {
+    if (among(targets, k) &&
+        (among(features, k) || among(dropped, k) || std::ranges::count(targets, k) > 1)) {
+      throw InputError(
+          source.header,
+          fmt::format("'{}' is the target, so it can be listed for nothing else", source.names[k]));
+    }
+    if (among(targets, k) || among(dropped, k) || !(features.empty() || among(features, k))) {
+      continue;
+    }
+    if (features.empty() && !among(texts, k) && names_identifier(source.names[k])) {
+      notices.push_back(left_out(source.names[k]));
+    } else {
+      columns.push_back(column(k, Role::feature));
+    }
+  }
+  for (const Index k : targets) {
+    columns.push_back(column(k, Role::target));
+  }
+  return columns;
+}
+
+bool counts_rows(const Column& column) {
+  const std::vector<double>& x = column.numbers;
+  const auto jumps = [](double a, double b) { return b != a + 1; };
+  return x.size() >= 5 && (x[0] == 0 || x[0] == 1) &&
+         std::ranges::adjacent_find(x, jumps) == x.end();
+}
+
+/// A first column of 1, 2, 3, ... gives the class away in a sorted file, but it may be a time.
+void judge_counter(const ColumnReader& reader, std::vector<Column*>& features,
+                   std::vector<std::string>& notices) {
+  if (features.size() < 2 || !counts_rows(*features[0])) {
+    return;
+  }
+  const std::string& name = reader.name(*features[0]);
+  const std::set<std::string> counters{"#",   "case", "idx", "index", "no",
+                                       "no.", "nr",   "obs", "row"};
+  if (name == "X" || counters.contains(lower_case(name))) {
+    notices.push_back(left_out(name));
+    features.erase(features.begin());
+  } else {
+    notices.push_back(fmt::format(
+        "'{}' only counts the rows; unless it is a feature, use the option 'drop'", name));
+  }
 }
 
 /// A column with any number in it is numeric, so that a typing error never turns it into text.
-bool is_numeric(const CsvTable& table, Index column) {
-  for (Index row = 0; row < table.rows(); ++row) {
-    if (is_number(table.cell(row, column))) {
-      return true;
-    }
-  }
-  return false;
+bool holds_words(const Column& column) {
+  const auto is_plain_word = [](const std::string& cell) {
+    return !cell.empty() && !resembles_number(cell);
+  };
+  return std::ranges::all_of(column.numbers, [](double x) { return std::isnan(x); }) &&
+         std::ranges::any_of(column.words, is_plain_word);
 }
 
-std::vector<std::string> cells(const CsvTable& table, Index column) {
-  std::vector<std::string> all;
-  for (Index row = 0; row < table.rows(); ++row) {
-    all.emplace_back(table.cell(row, column));
-  }
-  return all;
-}
-
-Matrix read_numbers(const CsvTable& table, const std::vector<std::string>& names) {
-  Matrix values(table.rows(), std::ssize(names));
-  for (Index j = 0; j < values.cols(); ++j) {
-    const Index column = column_named(table, names[j]);
-    for (Index row = 0; row < table.rows(); ++row) {
-      const auto number = parse_number(table.cell(row, column));
-      if (!number) {
-        throw table.error(
-            row, column,
-            fmt::format("'{}' is not a finite number{}", table.cell(row, column),
-                        table.cell(row, column).find_first_of(" ;{") != std::string_view::npos
-                            ? "; if the column holds sets, declare it as 'text'"
-                            : ""));
-      }
-      values(row, j) = *number;
-    }
-  }
-  return values;
-}
-
-Inputs read_inputs(const CsvTable& table, const std::vector<std::string>& features,
-                   const std::vector<std::string>& texts, Index first_id) {
-  Inputs::Columns columns{
-      read_numbers(table, features), features, {}, std::vector<Index>(table.rows())};
-  std::iota(columns.ids.begin(), columns.ids.end(), first_id);
-  for (const std::string& name : texts) {
-    columns.texts.push_back({name, cells(table, column_named(table, name))});
-  }
-  return Inputs(std::move(columns));
-}
-
-/// One spelling for each label: 1, +1 and 1.0 are the same class.
-std::string spelling(std::string_view label) {
-  const auto number = parse_number(label);
-  return number ? fmt::format("{}", *number + 0.0) : std::string(label);  // -0 + 0 is 0
-}
-
-std::vector<std::string> sorted_classes(std::vector<std::string> labels) {
-  std::ranges::transform(labels, labels.begin(), spelling);
-  std::ranges::sort(labels);
-  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
-  if (std::ranges::all_of(labels, is_number)) {
-    std::ranges::sort(labels, {}, [](const std::string& label) { return *parse_number(label); });
-  }
-  return labels;
-}
-
-Targets read_labels(const CsvTable& table, Index column, const std::vector<std::string>& classes) {
-  std::map<std::string, Index> positions;
-  for (const std::string& name : classes) {
-    positions.emplace(name, std::ssize(positions));
-  }
+/// The first row whose word differs from an earlier one only in case, or as 1.10 does from 1.1, and
+/// that one.
+std::optional<std::pair<Index, std::string>> change_of_case(const Column& column) {
+  constexpr std::size_t kMostCategories = 1000;
+  std::set<std::string_view> seen;
   std::map<std::string, std::string> by_lower_case;
-  Targets targets{Matrix(table.rows(), 1), classes};
-  for (Index row = 0; row < table.rows(); ++row) {
-    const std::string label = spelling(table.cell(row, column));
-    const auto position = positions.find(label);
-    if (position == positions.end()) {
-      throw table.error(row, column,
-                        fmt::format("the label '{}' is not one of the known labels: {}", label,
-                                    list_names(classes)));
+  for (Index row = 0; row < std::ssize(column.words) && seen.size() < kMostCategories; ++row) {
+    const std::string& word = column.words[row];
+    if (seen.insert(word).second) {
+      if (const auto [earlier, is_new] =
+              by_lower_case.emplace(lower_case(ColumnReader::spelling(word)), word);
+          !is_new) {
+        return std::pair(row, earlier->second);
+      }
     }
-    const std::string& first = by_lower_case.emplace(lower_case(label), label).first->second;
-    if (first != label) {
-      throw table.error(
-          row, column,
-          fmt::format("the labels '{}' and '{}' differ only in case; spell them alike", first,
-                      label));
-    }
-    targets.values(row, 0) = static_cast<double>(position->second);
   }
-  return targets;
+  return std::nullopt;
 }
 
 /// Labels are few, or whole numbers that recur. A cell such as "(2.5)" counts as a number here, so
 /// that it gets an error and does not turn the column into classes.
-bool looks_real(const CsvTable& table, Index column) {
-  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+bool looks_real(const Column& column) {
+  constexpr Index kMostClasses = 30;
+  const Index rows = std::ssize(column.numbers);
   std::set<std::string> values;
   Index numbers = 0;
-  for (Index row = 0; row < table.rows(); ++row) {
-    const std::string_view cell = table.cell(row, column);
-    if (is_number(cell) || (cell.find_first_of("0123456789") != std::string_view::npos &&
-                            std::ranges::none_of(cell, is_letter))) {
-      values.insert(spelling(cell));
+  bool whole = true;
+  for (Index row = 0; row < rows; ++row) {
+    const bool word = column.is_word(row);
+    if (!word || resembles_number(column.words[row])) {
       ++numbers;
+      whole = whole && (word ? column.words[row].find_first_of(".,") == std::string::npos
+                             : column.numbers[row] == std::trunc(column.numbers[row]));
+      if (std::ssize(values) <= kMostClasses) {
+        values.insert(ColumnReader::label(column, row));
+      }
     }
   }
-  const bool whole = std::ranges::none_of(values, [](const std::string& text) {
-    const auto number = parse_number(text);
-    return number ? *number != std::trunc(*number) : text.find('.') != std::string::npos;
-  });
-  return 2 * numbers > table.rows() &&
-         std::ssize(values) > (whole ? std::clamp<Index>(table.rows() / 2, 10, 30) : 2);
+  return !column.verbatim && 2 * numbers > rows &&
+         std::ssize(values) > (whole ? std::clamp<Index>(rows / 2, 10, kMostClasses) : 2);
+}
+
+std::vector<std::string> sorted_classes(const std::set<std::string>& labels) {
+  std::vector<std::string> classes(labels.begin(), labels.end());
+  if (std::ranges::all_of(
+          classes, [](const std::string& label) { return parse_number(label).has_value(); })) {
+    std::ranges::sort(classes, {}, [](const std::string& label) { return *parse_number(label); });
+  }
+  return classes;
+}
+
+/// The labels that a column has, unless they look like a mistake.
+std::set<std::string> labels_in(const ColumnReader& reader, const Column& column, Task task) {
+  const Index words =
+      std::ranges::count_if(column.words, [](const std::string& cell) { return !cell.empty(); });
+  if (!column.verbatim && 2 * words < reader.size()) {
+    reader.require_numbers(column);
+  }
+  if (const auto change = change_of_case(column)) {
+    throw reader.error(
+        change->first, column,
+        fmt::format("the labels '{}' and '{}' differ only in case or form; spell them alike or, if "
+                    "they are words, declare both with the option 'classes'",
+                    change->second, column.words[change->first]));
+  }
+  std::set<std::string> labels;
+  for (Index row = 0; row < reader.size(); ++row) {
+    labels.insert(ColumnReader::label(column, row));
+  }
+  if (task == Task::detect && std::ssize(labels) > std::max<Index>(reader.size() / 2, 10)) {
+    throw reader.error(0, column,
+                       "most rows have a label of their own, so this is hardly the target; choose "
+                       "that with the option 'target'");
+  }
+  return labels;
+}
+
+Targets take_targets(ColumnReader& reader, const ReadOptions& options, const Location& file) {
+  const std::vector<Column*> columns = reader.columns(Role::target);
+  const Column& first = *columns[0];
+  if (options.task == Task::regression ||
+      (options.task == Task::detect && options.classes.empty() &&
+       (columns.size() > 1 || looks_real(first)))) {
+    return {reader.take_numbers(columns)};
+  }
+  if (columns.size() > 1) {
+    throw InputError(file, "class labels come from one column, not several");
+  }
+  std::set<std::string> labels;
+  std::ranges::transform(options.classes, std::inserter(labels, labels.end()),
+                         ColumnReader::spelling);
+  const auto classes =
+      sorted_classes(labels.empty() ? labels_in(reader, first, options.task) : labels);
+  if (classes.size() < 2) {
+    throw InputError(
+        file, fmt::format("column '{}' has only the label '{}'; choose another with the option "
+                          "'target' or, if there are more labels, declare them with 'classes'",
+                          reader.name(first), classes.front()));
+  }
+  return reader.labels(first, classes);
+}
+
+/// As many files of the UCI repository do.
+bool may_start_with_labels(const Dataset& data) {
+  if (!data.targets.classes.empty() || data.inputs.dimension() < 2) {
+    return false;
+  }
+  const Array first = data.inputs.features().col(0);
+  return (first == first.round()).all() && first.maxCoeff() - first.minCoeff() < 10;
 }
 
 }  // namespace
 
 Dataset read_dataset(const std::filesystem::path& file, const ReadOptions& options) {
-  const CsvTable table(file);
-  require_complete(table);
-  std::vector<std::string> targets;
-  for (const std::string& target : options.targets) {
-    targets.push_back(table.header()[target_column(table, target)]);
+  auto source = open_rows(file, {options.form});
+  require_distinct_names(*source);
+  const bool has_names = source->has_names;
+  std::vector<std::string> notices;
+  std::vector<Column> columns = choose_columns(*source, options, notices);
+  ColumnReader reader(std::move(source), std::move(columns), options.missing, 0);
+  reader.read_first();
+
+  std::vector<Column*> features = reader.columns(Role::feature);
+  if (options.features.empty()) {
+    judge_counter(reader, features, notices);
   }
-  if (targets.empty()) {
-    targets.push_back(table.header().back());
-  }
-  for (const std::string& name : options.texts) {
-    column_named(table, name);
-  }
-  std::vector<std::string> features;
-  std::vector<std::string> texts;
-  for (Index column = 0; const std::string& name : table.header()) {
-    const bool numeric =
-        is_numeric(table, column++) && std::ranges::count(options.texts, name) == 0;
-    if (std::ranges::count(targets, name) == 0) {
-      (numeric ? features : texts).push_back(name);
+  for (Column* column : features) {
+    if (!column->verbatim && holds_words(*column)) {
+      column->verbatim = true;
+      if (const auto change = change_of_case(*column)) {
+        notices.push_back(fmt::format("in the column '{}', '{}' and '{}' count as different values",
+                                      reader.name(*column), change->second,
+                                      column->words[change->first]));
+      }
     }
   }
-  Inputs inputs = read_inputs(table, features, texts, 0);
-  const Index target = column_named(table, targets[0]);
-  if (options.task == Task::regression ||
-      (options.task == Task::detect && options.classes.empty() &&
-       (targets.size() > 1 || looks_real(table, target)))) {
-    return {std::move(inputs), {read_numbers(table, targets)}, targets};
+  Dataset data{reader.take_inputs(features), take_targets(reader, options, {file.string()})};
+  for (const Column* column : reader.columns(Role::target)) {
+    data.target_names.push_back(reader.name(*column));
   }
-  if (targets.size() > 1) {
-    throw InputError({file.string()}, "class labels come from one column, not several");
+  if (options.targets.empty() && options.task == Task::detect && !has_names &&
+      may_start_with_labels(data)) {
+    notices.emplace_back(
+        "the last column is taken as the target; if the first holds the labels, set the option "
+        "'target' to 1");
   }
-  const auto classes =
-      sorted_classes(options.classes.empty() ? cells(table, target) : options.classes);
-  if (classes.size() < 2) {
-    throw InputError({file.string()},
-                     fmt::format("column '{}' has only the label '{}'; if there are more, declare "
-                                 "them as 'classes'",
-                                 targets[0], classes.front()));
-  }
-  return {std::move(inputs), read_labels(table, target, classes), targets};
-}
-
-Dataset read_test_set(const std::filesystem::path& file, const Dataset& train) {
-  const CsvTable table(file);
-  require_complete(table);
-  return {
-      read_inputs(table, train.inputs.feature_names(), train.inputs.text_names(), train.size()),
-      train.targets.classes.empty()
-          ? Targets{read_numbers(table, train.target_names)}
-          : read_labels(table, column_named(table, train.target_names[0]), train.targets.classes),
-      train.target_names};
+  data.origin = std::make_shared<const Origin>(reader.origin(std::move(notices)));
+  return data;
 }
 
 }  // namespace gpclab

@@ -109,7 +109,9 @@ std::optional<Matrix> CoupledPosterior::joint_covariance(const Inputs& inputs) c
 }
 
 NamedArrays CoupledPosterior::save() const {
-  return {{"precision", factor_->precision()}, {"weights", weights_}};
+  NamedArrays saved = factor_->save();
+  saved["weights"] = weights_;
+  return saved;
 }
 
 // Without its site, a marginal N(μ, V) becomes N(μ - V' a, V') with V' = (I - V W)⁻¹ V.

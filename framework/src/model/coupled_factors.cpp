@@ -36,6 +36,9 @@ class IsotropicFactor final : public CoupledFactor {
   IsotropicFactor(const Symmetric& gram, Vector precision, Index latents)
       : one_(gram, std::move(precision)), latents_(latents) {}
 
+  [[nodiscard]] NamedArrays save() const override {
+    return {{"isotropic_precision", one_.precision()}};
+  }
   [[nodiscard]] Matrix precision() const override {
     return isotropic_blocks(one_.precision(), latents_);
   }
@@ -76,6 +79,7 @@ class SoftmaxFactor final : public CoupledFactor {
     log_determinant_ += sum_->log_determinant() - pi_.rowwise().sum().array().log().sum();
   }
 
+  [[nodiscard]] NamedArrays save() const override { return {{"softmax_precision", pi_}}; }
   [[nodiscard]] Matrix precision() const override { return softmax_blocks(pi_); }
 
   [[nodiscard]] double log_determinant() const override { return log_determinant_; }
@@ -130,7 +134,10 @@ class SoftmaxFactor final : public CoupledFactor {
 class GeneralFactor final : public CoupledFactor {
  public:
   GeneralFactor(const Symmetric& gram, Matrix directions, const MatrixView& blocks)
-      : directions_(std::move(directions)), n_(gram.size()), roots_(n_ * order(), order()) {
+      : directions_(std::move(directions)),
+        blocks_(blocks),
+        n_(gram.size()),
+        roots_(n_ * order(), order()) {
     parallel_blocks(n_, 256, [&](Index begin, Index count) {
       for (Index i = begin; i < begin + count; ++i) {
         roots_(Eigen::seqN(i, order(), n_), Eigen::seqN(0, order())) =
@@ -144,6 +151,10 @@ class GeneralFactor final : public CoupledFactor {
     });
     middle.lower.diagonal().array() += 1;
     middle_ = factor_or_fail(std::move(middle));
+  }
+
+  [[nodiscard]] NamedArrays save() const override {
+    return {{"block_precision", blocks_}, {"directions", directions_}};
   }
 
   [[nodiscard]] Matrix precision() const override {
@@ -209,6 +220,7 @@ class GeneralFactor final : public CoupledFactor {
   }
 
   Matrix directions_;
+  Matrix blocks_;
   Index n_;
   Matrix roots_;
   std::optional<Cholesky> middle_;
@@ -228,6 +240,29 @@ std::unique_ptr<CoupledFactor> CoupledFactor::softmax(std::span<const Symmetric>
 std::unique_ptr<CoupledFactor> CoupledFactor::general(const Symmetric& gram, Matrix directions,
                                                       const MatrixView& blocks) {
   return std::make_unique<GeneralFactor>(gram, std::move(directions), blocks);
+}
+
+std::unique_ptr<CoupledFactor> CoupledFactor::restore(const NamedArrays& saved,
+                                                      std::span<const Prior> priors,
+                                                      const Inputs& train, Index latents) {
+  const Index n = train.size();
+  if (saved.contains("softmax_precision")) {
+    std::vector<Symmetric> grams;
+    for (const Prior& prior : priors) {
+      grams.push_back(prior.gram(train));
+    }
+    return softmax(grams, saved_array(saved, "softmax_precision", n, latents));
+  }
+  if (saved.contains("isotropic_precision")) {
+    return isotropic(priors[0].gram(train), saved_array(saved, "isotropic_precision", n, 1),
+                     latents);
+  }
+  if (saved.contains("block_precision")) {
+    const Matrix& q = saved_array(saved, "directions", latents, kAnySize);
+    return general(priors[0].gram(train), q,
+                   saved_array(saved, "block_precision", n, q.cols() * q.cols()));
+  }
+  return nullptr;
 }
 
 }  // namespace gpclab

@@ -81,12 +81,28 @@ std::optional<Matrix> ParticlePosterior::draw(const Inputs& inputs, Index count,
 }
 
 NamedArrays ParticlePosterior::save() const {
-  return {{"basis", identities(particles_.basis)},
+  return {{"basis", save_inputs(particles_.basis)},
           {"lower", particles_.lower.triangularView<Eigen::Lower>()},
           {"whitened", particles_.whitened},
           {"weights", particles_.weights},
           {"groups", Matrix::Constant(1, 1, static_cast<double>(particles_.groups))},
           {"directions", particles_.directions}};
+}
+
+Particles Particles::restore(const NamedArrays& saved, const Inputs& train, Index latents) {
+  const Inputs basis = saved_inputs(saved, "basis", train);
+  const Matrix& directions = saved_array(saved, "directions", latents, kAnySize);
+  const Matrix& weights = saved_array(saved, "weights", kAnySize, 1);
+  const double groups = saved_array(saved, "groups", 1, 1)(0);
+  if (groups < 1 || std::fmod(weights.rows(), std::trunc(groups)) != 0) {
+    throw InputError("the draws do not form groups of one size");
+  }
+  return {basis,
+          saved_array(saved, "lower", basis.size(), basis.size()),
+          saved_array(saved, "whitened", weights.rows(), basis.size() * directions.cols()),
+          weights,
+          static_cast<Index>(groups),
+          directions};
 }
 
 Evidence pool_estimates(const VectorView& log_estimates) {

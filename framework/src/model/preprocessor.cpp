@@ -29,7 +29,7 @@ Preprocessor::Preprocessor(const Dataset& train, bool standardize,
     }
   }
 
-  const Context quiet{.on_warning = [](const std::string&) {}};
+  const Context quiet = Context().quiet();
   const Eigen::ArrayXXd x = encode(train.inputs, quiet).features;
   fill_ =
       x.isNaN().select(0, x).colwise().sum() / (!x.isNaN()).colwise().count().cast<double>().max(1);

@@ -146,7 +146,7 @@ std::optional<Matrix> SitePosterior::joint_covariance(const Inputs& inputs) cons
 }
 
 NamedArrays SitePosterior::save() const {
-  return {{"precision", factor_.precision()}, {"weights", weights_}};
+  return {{"site_precision", factor_.precision()}, {"weights", weights_}};
 }
 
 std::optional<LatentMarginals> SitePosterior::leave_one_out() const {

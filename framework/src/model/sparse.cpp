@@ -140,11 +140,20 @@ std::optional<Matrix> SparsePosterior::joint_covariance(const Inputs& inputs) co
 }
 
 NamedArrays SparsePosterior::save() const {
-  return {{"inducing", inducing_.inputs().features()},
-          {"identities", identities(inducing_.inputs())},
+  return {{"inducing", save_inputs(inducing_.inputs())},
           {"mean", weights_.mean},
           {"covariance", weights_.covariance.dense()},
           {"directions", directions_}};
+}
+
+SparsePosterior SparsePosterior::restore(const NamedArrays& saved, const Prior& prior,
+                                         const Inputs& train, Index latents) {
+  InducingSet inducing(prior, saved_inputs(saved, "inducing", train));
+  const Matrix& directions = saved_array(saved, "directions", latents, kAnySize);
+  const Matrix& mean = saved_array(saved, "mean", inducing.inputs().size(), directions.cols());
+  return {std::move(inducing),
+          {mean, {saved_array(saved, "covariance", mean.size(), mean.size())}},
+          directions};
 }
 
 }  // namespace gpclab

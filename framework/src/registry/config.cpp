@@ -117,6 +117,8 @@ const std::vector<Config>& Config::items() const {
   return std::get<std::vector<Config>>(node_->content);
 }
 
+std::vector<Config> Config::as_list() const { return is_list() ? items() : std::vector{*this}; }
+
 const std::vector<Config::Entry>& Config::entries() const {
   if (!is_map()) {
     reject("a map of keys and values");

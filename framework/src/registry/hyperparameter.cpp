@@ -36,7 +36,7 @@ const Schema& settings_schema() {
 
 /// A number or a list of them, each within the domain.
 Vector numbers(const Config& written, const Option& option) {
-  const std::vector<Config> items = written.is_list() ? written.items() : std::vector{written};
+  const std::vector<Config> items = written.as_list();
   const bool positive = option.domain == Domain::positive;
   const auto expected =
       fmt::format("a {}number for '{}'", positive ? "positive " : "", option.name);

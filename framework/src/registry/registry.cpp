@@ -82,12 +82,12 @@ void Registry::collect(const Schema& schema, const Config& resolved, Dependencie
       continue;
     }
     if (option.type == Option::Type::file) {
-      found.files.push_back(Options(*this, schema, resolved).file(option.name));
+      found.files[value->text()] = Options(*this, schema, resolved).file(option.name);
     } else if (option.type == Option::Type::variant) {
       collect(*std::ranges::find(option.variants, value->at("type").text(), &Schema::name), *value,
               found);
     } else if (!option.kind.empty()) {
-      for (const Config& child : value->is_list() ? value->items() : std::vector{*value}) {
+      for (const Config& child : value->as_list()) {
         collect(found.entries.emplace_back(&entry(option.kind, child.at("type")))->schema, child,
                 found);
       }
@@ -95,8 +95,16 @@ void Registry::collect(const Schema& schema, const Config& resolved, Dependencie
   }
 }
 
+void Registry::redirect_file(const std::string& name, std::filesystem::path path) {
+  redirected_[name] = std::move(path);
+}
+
 std::filesystem::path Options::file(std::string_view name) const {
   const Config& written = resolved_.at(name);
+  if (const auto found = registry_.redirected_.find(written.text());
+      found != registry_.redirected_.end()) {
+    return found->second;
+  }
   return find_data_file(written, std::filesystem::path(written.location().file).parent_path());
 }
 

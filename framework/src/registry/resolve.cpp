@@ -130,7 +130,7 @@ Config Registry::resolve(const Option& option, const Config& value) const {
       }
       const Option each{option.name, option.description, Type::component, option.kind};
       std::vector<Config> items;
-      for (const Config& item : value.is_list() ? value.items() : std::vector{value}) {
+      for (const Config& item : value.as_list()) {
         items.push_back(resolve_typed(each, item));
       }
       return Config::list(std::move(items), value.location());

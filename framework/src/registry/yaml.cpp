@@ -11,15 +11,15 @@
 #include <set>
 #include <sstream>
 
-#include "base/files.hpp"
+#include "base/lines.hpp"
 #include "base/text.hpp"
 #include "gpclab/registry/config.hpp"
 
 namespace gpclab {
 namespace {
 
-// Both limits count a tree as it unfolds, since a few nested aliases can stand for millions of
-// nodes.
+constexpr std::size_t kMostBytes = 10'000'000;
+// These count a tree as it unfolds, since a few nested aliases can stand for millions of nodes.
 constexpr std::size_t kMostNodes = 1'000'000;
 constexpr std::size_t kMostLevels = 100;
 
@@ -40,7 +40,7 @@ Config make_map(const std::vector<Config>& children, const Location& where) {
       throw InputError(key.location(), fmt::format("the key '{}' appears twice", key.text()));
     }
     if (key.text() == "<<") {
-      merged = value.is_list() ? value.items() : std::vector{value};
+      merged = value.as_list();
     } else {
       entries.push_back({key.text(), value, key.location()});
     }
@@ -172,7 +172,7 @@ Config Config::parse(std::string_view yaml, const std::string& source) {
 }
 
 Config Config::load(const std::filesystem::path& file) {
-  return parse(read_text(file), file.string());
+  return parse(read_text(file, kMostBytes), file.string());
 }
 
 }  // namespace gpclab

@@ -7,9 +7,6 @@
 namespace gpclab {
 
 std::string text_table(std::vector<std::vector<std::string>> rows, std::size_t text_columns) {
-  const auto characters = [](const std::string& utf8) {
-    return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
-  };
   std::vector<std::string> lines(rows.size());
   for (std::size_t column = 0; column < rows.front().size(); ++column) {
     if (std::all_of(rows.begin() + 1, rows.end(),

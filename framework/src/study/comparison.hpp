@@ -25,6 +25,9 @@ inline constexpr std::array kDistanceNames{
 
 using Distances = std::array<std::optional<double>, kDistanceNames.size()>;
 
+/// The median of some trials' evidences, and of each of their probabilities. Of one, it is that.
+Trial median_trial(std::vector<Trial> trials);
+
 /// A distance that either trial lacks the parts for is left empty.
 Distances compare(const Trial& trial, const Trial& reference);
 

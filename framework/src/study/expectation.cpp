@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
-#include "base/text.hpp"
+#include "study/choice.hpp"
 
 namespace gpclab {
 namespace {
@@ -15,74 +14,53 @@ const Schema& expectation_schema() {
   static const Schema schema{
       .name = "expect",
       .description = "A figure that the study should reproduce.",
-      .options = {Option::text("dataset", "It names one of the study's data sets.").required(),
-                  Option::text("method", "It names one of the study's methods.").required(),
-                  Option::text("metric", "It names one of the study's metrics.").required(),
-                  Option::any("at", "Swept values, by path, that choose points of a sweep.")
-                      .by_default("{}"),
-                  Option::choice("over", "Which of several points to take.", {"min", "max"}),
-                  Option::number("value", "The expected mean over the splits."),
-                  Option::number("within", "The distance from it that still counts.").at_least(0),
-                  Option::number("at_least", "A lower limit, in place of a value."),
-                  Option::number("at_most", "An upper limit, in place of a value."),
-                  Option::text("source", "Where the figure comes from.").by_default("''")}};
+      .options = {
+          Option::text("dataset", "It names one of the study's data sets.").required(),
+          Option::text("method", "It names one of the study's methods.").required(),
+          Option::text("metric", "It names one of the study's metrics.").required(),
+          Option::any("at", "Swept values, by path, that choose points of a sweep.")
+              .by_default("{}"),
+          Option::choice("over", "How several points give one figure.", {"min", "max", "mean"}),
+          Option::any("minus", "Another method, or {method, at}, whose mean is subtracted."),
+          Option::number("value", "The expected mean over the splits."),
+          Option::number("within", "The distance from it that still counts.").at_least(0),
+          Option::number("at_least", "A lower limit, in place of a value."),
+          Option::number("at_most", "An upper limit, in place of a value."),
+          Option::text("source", "Where the figure comes from.").by_default("''")}};
   return schema;
 }
 
-void require_known(const char* what, const Config& name, const std::set<std::string>& known) {
-  if (!known.contains(name.text())) {
-    throw InputError(name.location(),
-                     unknown_name(what, name.text(), {known.begin(), known.end()}));
+/// The one setting whose mean is subtracted: at the entry's point, as far as it is swept alike.
+std::size_t choose_subtrahend(const Config& entry, const std::vector<Setting>& settings,
+                              const Registry& registry) {
+  static const Schema schema{
+      .name = "minus",
+      .description = "Another setting on the same data set.",
+      .options = {Option::text("method", "By default the same method."),
+                  Option::any("at", "Swept values that differ.").by_default("{}")}};
+  const Config& written = entry.at("minus");
+  Config other = registry
+                     .resolve(schema, written.is_scalar()
+                                          ? Config::map({{"method", written}}, written.location())
+                                          : written)
+                     .with("dataset", entry.at("dataset"));
+  if (other.find("method") == nullptr) {
+    other = other.with("method", entry.at("method"));
   }
-}
-
-/// Numbers match to the six digits that tables show.
-bool matches(const SweepPoint& point, const Config::Entry& wanted) {
-  const auto entry = std::ranges::find(point, wanted.key, &Config::Entry::key);
-  if (entry == point.end()) {
-    return false;
+  std::vector<std::size_t> chosen = choose_settings(other, settings);
+  for (const Config::Entry& own : entry.at("at").entries()) {
+    std::erase_if(chosen, [&](std::size_t k) {
+      return other.at("at").find(own.key) == nullptr &&
+             std::ranges::count(settings[k].point, own.key, &Config::Entry::key) > 0 &&
+             !settings[k].is_at({own});
+    });
   }
-  if (entry->value.is_number() && wanted.value.is_number()) {
-    return std::abs(entry->value.number() - wanted.value.number()) <=
-           5e-6 * std::abs(wanted.value.number());
+  if (chosen.size() != 1) {
+    throw InputError(
+        written.location(),
+        fmt::format("{} points of a sweep match; choose one with {{method, at}}", chosen.size()));
   }
-  const Config* const type =
-      entry->value.is_map() && wanted.value.is_scalar() ? entry->value.find("type") : nullptr;
-  return value_text(type != nullptr ? *type : entry->value) == value_text(wanted.value);
-}
-
-std::vector<std::size_t> choose_series(const Config& entry, const std::vector<Setting>& settings) {
-  std::set<std::string> datasets;
-  std::set<std::string> methods;
-  std::set<std::string> paths;
-  std::vector<std::size_t> chosen;
-  for (std::size_t k = 0; k < settings.size(); ++k) {
-    const Setting& setting = settings[k];
-    datasets.insert(setting.dataset);
-    methods.insert(setting.method);
-    std::ranges::transform(setting.point, std::inserter(paths, paths.end()), &Config::Entry::key);
-    if (setting.dataset == entry.at("dataset").text() &&
-        setting.method == entry.at("method").text() &&
-        std::ranges::all_of(entry.at("at").entries(),
-                            [&](const auto& wanted) { return matches(setting.point, wanted); })) {
-      chosen.push_back(k);
-    }
-  }
-  require_known("dataset", entry.at("dataset"), datasets);
-  require_known("method", entry.at("method"), methods);
-  for (const Config::Entry& wanted : entry.at("at").entries()) {
-    require_known("swept path", Config::plain(wanted.key, wanted.where), paths);
-  }
-  if (chosen.empty()) {
-    throw InputError(entry.at("at").location(), "no point of the method's sweeps has these values");
-  }
-  if (chosen.size() > 1 && entry.find("over") == nullptr) {
-    throw InputError(entry.location(),
-                     fmt::format("{} points of a sweep match; choose one with 'at', or add "
-                                 "'over: min' or 'over: max'",
-                                 chosen.size()));
-  }
-  return chosen;
+  return chosen[0];
 }
 
 void read_claim(const Config& entry, Expectation& expectation) {
@@ -117,20 +95,31 @@ void read_claim(const Config& entry, Expectation& expectation) {
 }  // namespace
 
 Expectation read_expectation(const Config& written, const std::vector<Setting>& settings,
-                             const std::vector<std::string>& metrics, const Registry& registry) {
+                             const std::vector<MetricColumn>& metrics, const Registry& registry) {
   const Config entry = registry.resolve(expectation_schema(), written);
-  const std::string& metric = entry.at("metric").text();
-  require_known("metric", entry.at("metric"), {metrics.begin(), metrics.end()});
   const Config* const over = entry.find("over");
   const Setting named{entry.at("dataset").text(), entry.at("method").text(),
                       entry.at("at").entries()};
   Expectation expectation{
-      .series = choose_series(entry, settings),
-      .metric = static_cast<std::size_t>(std::ranges::find(metrics, metric) - metrics.begin()),
-      .takes_least = over != nullptr && over->text() == "min",
-      .subject =
-          fmt::format("{}: {}{}", named.text(), over != nullptr ? over->text() + " " : "", metric),
+      .series = choose_settings(entry, settings),
+      .metric = choose_metric(entry.at("metric"), metrics),
+      .over = over != nullptr ? over->text() : "mean",
+      .subject = fmt::format("{}: {}{}", named.text(), over != nullptr ? over->text() + " " : "",
+                             entry.at("metric").text()),
       .source = entry.at("source").text()};
+  if (expectation.series.size() > 1 && over == nullptr) {
+    throw InputError(
+        entry.location(),
+        fmt::format(
+            "{} points of a sweep match; choose one with 'at', or add 'over: min', 'max' or 'mean'",
+            expectation.series.size()));
+  }
+  if (entry.find("minus") != nullptr) {
+    expectation.minus = choose_subtrahend(entry, settings, registry);
+    const Setting& other = settings[*expectation.minus];
+    expectation.subject += fmt::format(" minus that of {}{}{}", other.method,
+                                       other.point.empty() ? "" : " / ", point_text(other.point));
+  }
   read_claim(entry, expectation);
   return expectation;
 }

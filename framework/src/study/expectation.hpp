@@ -8,12 +8,15 @@
 namespace gpclab {
 
 /// A figure that a study should reproduce: a metric's mean over the splits of one setting, or the
-/// least or greatest such mean over a sweep.
+/// least, greatest or average such mean over a sweep.
 struct Expectation {
   /// Positions in Results::series and Results::metrics.
   std::vector<std::size_t> series{};
   std::size_t metric = 0;
-  bool takes_least = false;
+  /// "min", "max" or "mean".
+  std::string over{};
+  /// The series whose mean is subtracted.
+  std::optional<std::size_t> minus{};
   double lowest = 0;
   double highest = 0;
   /// What is measured, what is expected, and who says so, in words.
@@ -24,6 +27,6 @@ struct Expectation {
 
 /// Throws InputError unless the entry names a metric and settings that the study has.
 Expectation read_expectation(const Config& written, const std::vector<Setting>& settings,
-                             const std::vector<std::string>& metrics, const Registry& registry);
+                             const std::vector<MetricColumn>& metrics, const Registry& registry);
 
 }  // namespace gpclab

@@ -24,38 +24,6 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-void require_room(const MemoryNeed& need) {
-  if (need.bytes > memory_limit()) {
-    throw std::runtime_error(fmt::format("it would need about {} of memory, and there is {}{}{}",
-                                         bytes_text(need.bytes), bytes_text(memory_limit()),
-                                         need.alternative.empty() ? "" : "; ", need.alternative));
-  }
-}
-
-/// Metrics trust a prediction's shape and values, whichever plugin made it.
-void require_sound(const Prediction& prediction, const Targets& targets) {
-  for (const PredictionField& field : kPredictionFields) {
-    const Matrix& values = prediction.*field.member;
-    if (values.hasNaN() || (values.size() > 0 && values.rows() != targets.size())) {
-      throw NumericalError(std::string("the predicted ") + field.name +
-                           " has NaN or the wrong size");
-    }
-  }
-  if (prediction.labels.size() > 0 &&
-      (prediction.labels.minCoeff() < kRejected ||
-       prediction.labels.maxCoeff() >= static_cast<double>(targets.class_count()))) {
-    throw NumericalError("a predicted label is not one of the classes");
-  }
-  if (prediction.mean.size() > 0 && prediction.mean.cols() != targets.values.cols()) {
-    throw NumericalError("the predicted mean does not have a column for each target");
-  }
-  const Matrix p = prediction.probabilities();
-  if (p.size() > 0 && (p.cols() != targets.class_count() ||
-                       !((p.rowwise().sum().array() - 1).abs() < 1e-6).all())) {
-    throw NumericalError("the predicted probabilities do not sum to 1 over the classes");
-  }
-}
-
 /// A probability far below one over the number of draws rests on a single draw. Its absolute error
 /// is tiny, but the log loss feels the relative one.
 void warn_of_unresolved_tails(const Trial& trial, const Context& context) {
@@ -94,6 +62,37 @@ JointLatents joint_latents(const Model& model, const TrialRequest& request,
 
 }  // namespace
 
+void require_room(const MemoryNeed& need) {
+  if (need.bytes > memory_limit()) {
+    throw std::runtime_error(fmt::format("it would need about {} of memory, and there is {}{}{}",
+                                         bytes_text(need.bytes), bytes_text(memory_limit()),
+                                         need.alternative.empty() ? "" : "; ", need.alternative));
+  }
+}
+
+void require_sound(const Prediction& prediction, Index rows, const Targets& like) {
+  for (const PredictionField& field : kPredictionFields) {
+    const Matrix& values = prediction.*field.member;
+    if (values.hasNaN() || (values.size() > 0 && values.rows() != rows)) {
+      throw NumericalError(std::string("the predicted ") + field.name +
+                           " has NaN or the wrong size");
+    }
+  }
+  if (prediction.labels.size() > 0 &&
+      (prediction.labels.minCoeff() < kRejected ||
+       prediction.labels.maxCoeff() >= static_cast<double>(like.class_count()))) {
+    throw NumericalError("a predicted label is not one of the classes");
+  }
+  if (prediction.mean.size() > 0 && prediction.mean.cols() != like.values.cols()) {
+    throw NumericalError("the predicted mean does not have a column for each target");
+  }
+  const Matrix p = prediction.probabilities();
+  if (p.size() > 0 &&
+      (p.cols() != like.class_count() || !((p.rowwise().sum().array() - 1).abs() < 1e-6).all())) {
+    throw NumericalError("the predicted probabilities do not sum to 1 over the classes");
+  }
+}
+
 Record run_trial(const Estimator& estimator, const TrialRequest& request, Context context) {
   Record record{.tried_leave_one_out = request.wants_leave_one_out};
   std::mutex lock;
@@ -103,30 +102,36 @@ Record run_trial(const Estimator& estimator, const TrialRequest& request, Contex
       record.warnings.push_back(message);
     }
   };
-  const auto fail = [&](const char* cause) {
-    record.trial = {.summary = {.status = Status::failed}};
-    record.error = cause;
-  };
 
   Trial& trial = record.trial;
   Stopwatch watch;
   double* phase = &record.fit_seconds;
+  const auto fail = [&](const char* cause) {
+    record.trial = {.summary = {.status = Status::failed}};
+    record.error = cause;
+    *phase = watch.lap();
+  };
   try {
     require_room(estimator.memory(request.fit));
-    const auto model = estimator.fit(request.fit, context);
+    const std::shared_ptr<const Model> model = estimator.fit(request.fit, context);
     trial = {.summary = model->summary(), .train = request.fit.train.targets};
     *std::exchange(phase, &record.predict_seconds) = watch.lap();
-    context.random = context.random.fork("predict");
+    context = for_predicting(context);
     if (request.test != nullptr) {
       trial.test = request.test->targets;
       trial.prediction = model->predict(request.test->inputs, context);
-      require_sound(trial.prediction, trial.test);
+      require_sound(trial.prediction, trial.test.size(), trial.train);
       warn_of_unresolved_tails(trial, context);
       record.joint = joint_latents(*model, request, context);
     }
     if (request.wants_leave_one_out && (trial.leave_one_out = model->leave_one_out(context))) {
-      require_sound(*trial.leave_one_out, trial.train);
+      require_sound(*trial.leave_one_out, trial.train.size(), trial.train);
     }
+    *phase = watch.lap();
+    for (const PortraitRequest& each : request.portraits) {
+      record.portraits[each.key()] = portray(*model, request.fit.train, each, context.quiet());
+    }
+    record.model = model;
   } catch (const Cancelled&) {
     throw;
   } catch (const std::bad_alloc&) {
@@ -136,7 +141,6 @@ Record run_trial(const Estimator& estimator, const TrialRequest& request, Contex
   } catch (...) {
     fail("a plugin threw something that is not a std::exception");
   }
-  *phase = watch.lap();
   return record;
 }
 

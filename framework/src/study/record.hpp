@@ -2,6 +2,7 @@
 
 #include "gpclab/model/estimator.hpp"
 #include "gpclab/model/metric.hpp"
+#include "study/portrait.hpp"
 
 namespace gpclab {
 
@@ -15,8 +16,12 @@ struct Record {
   bool tried_leave_one_out = false;
   double fit_seconds = 0;
   double predict_seconds = 0;
-  /// What was asked for of it. It is not stored.
+  /// The time limit in seconds that it failed by exceeding, or 0.
+  double exceeded_limit = 0;
+  Portraits portraits{};
+  // These are not stored.
   JointLatents joint{};
+  std::shared_ptr<const Model> model{};
 
   [[nodiscard]] bool failed() const { return trial.summary.status == Status::failed; }
 };
@@ -28,7 +33,20 @@ struct TrialRequest {
   bool wants_leave_one_out = false;
   /// At the test inputs.
   JointRequest joint{};
+  std::vector<PortraitRequest> portraits{};
 };
+
+/// Throws if the need is above the memory of this process.
+void require_room(const MemoryNeed& need);
+
+/// Throws NumericalError unless it is a valid prediction of `rows` cases with such targets.
+void require_sound(const Prediction& prediction, Index rows, const Targets& like);
+
+/// The stream of a model's predictions, given that of its fit.
+inline Context for_predicting(Context context) {
+  context.random = context.random.fork("predict");
+  return context;
+}
 
 /// Fits and predicts. Warnings and any exception but Cancelled end up in the record.
 Record run_trial(const Estimator& estimator, const TrialRequest& request, Context context);

@@ -25,7 +25,11 @@ Json vector_json(const Vector& values) {
 }
 
 Matrix read_matrix(const Json& rows) {
-  Matrix matrix(rows.size(), rows.empty() ? 0 : rows.at(0).size());
+  const std::size_t width = rows.empty() ? 0 : rows.at(0).size();
+  if (std::ranges::any_of(rows, [&](const Json& row) { return row.size() != width; })) {
+    throw std::invalid_argument("the rows of a matrix differ in length");
+  }
+  Matrix matrix(rows.size(), width);
   for (Index i = 0; i < matrix.rows(); ++i) {
     for (Index j = 0; j < matrix.cols(); ++j) {
       matrix(i, j) = read_number(rows.at(i).at(j));
@@ -79,24 +83,24 @@ std::optional<Evidence> read_evidence(const Json& json) {
                   read_optional(json.at("std_error"))};
 }
 
-Json prediction_json(const Prediction& prediction) {
-  Json object = Json::object();
-  for (const PredictionField& field : kPredictionFields) {
-    if ((prediction.*field.member).size() > 0) {
-      object[field.name] = matrix_json(prediction.*field.member);
-    }
-  }
-  return object;
+Json portrait_json(const Portrait& portrait) {
+  return {{"names", portrait.names},
+          {"train", matrix_json(portrait.train)},
+          {"axes", matrix_json(portrait.axes)},
+          {"prediction", prediction_json(portrait.prediction)},
+          {"draws", matrix_json(portrait.draws)},
+          {"prior_draws", matrix_json(portrait.prior_draws)},
+          {"obstacle", portrait.obstacle}};
 }
 
-Prediction read_prediction(const Json& object) {
-  Prediction prediction;
-  for (const PredictionField& field : kPredictionFields) {
-    if (object.contains(field.name)) {
-      prediction.*field.member = read_matrix(object.at(field.name));
-    }
-  }
-  return prediction;
+Portrait read_portrait(const Json& json) {
+  return {json.at("names"),
+          read_matrix(json.at("train")),
+          read_matrix(json.at("axes")),
+          read_prediction(json.at("prediction")),
+          read_matrix(json.at("draws")),
+          read_matrix(json.at("prior_draws")),
+          json.at("obstacle")};
 }
 
 }  // namespace
@@ -117,12 +121,28 @@ Json matrix_json(const Matrix& matrix) {
   return rows;
 }
 
-Json outcome_json(const Record& record) {
-  const Summary& summary = record.trial.summary;
-  Json json{{"status", name_of(summary.status)}};
-  if (record.failed()) {
-    json["error"] = record.error;
+Json prediction_json(const Prediction& prediction) {
+  Json object = Json::object();
+  for (const PredictionField& field : kPredictionFields) {
+    if ((prediction.*field.member).size() > 0) {
+      object[field.name] = matrix_json(prediction.*field.member);
+    }
   }
+  return object;
+}
+
+Prediction read_prediction(const Json& object) {
+  Prediction prediction;
+  for (const PredictionField& field : kPredictionFields) {
+    if (object.contains(field.name)) {
+      prediction.*field.member = read_matrix(object.at(field.name));
+    }
+  }
+  return prediction;
+}
+
+Json summary_json(const Summary& summary) {
+  Json json{{"status", name_of(summary.status)}};
   json["hyperparameters"] = named_json(summary.hyperparameters);
   json["log_evidence"] = evidence_json(summary.log_evidence);
   if (!summary.gradient.empty()) {
@@ -136,10 +156,22 @@ Json outcome_json(const Record& record) {
   if (!summary.tuning.empty()) {
     json["tuning"] = summary.tuning;
   }
+  if (!summary.trace.empty()) {
+    json["tuning_trace"] =
+        vector_json(Eigen::Map<const Vector>(summary.trace.data(), std::ssize(summary.trace)));
+  }
   for (const Table& table : summary.tables) {
     for (const auto& [name, value] : table.entries) {
       json["tables"][table.name][name] = number_json(value);
     }
+  }
+  return json;
+}
+
+Json outcome_json(const Record& record) {
+  Json json = summary_json(record.trial.summary);
+  if (record.failed()) {
+    json["error"] = record.error;
   }
   json["warnings"] = record.warnings;
   json["seconds"] = {{"fit", record.fit_seconds}, {"predict", record.predict_seconds}};
@@ -162,10 +194,16 @@ Json record_json(const Record& record) {
                      {"probabilities", matrix_json(trial.truth.probabilities)},
                      {"bayes_probabilities", matrix_json(trial.truth.bayes_probabilities)}};
   }
+  if (record.exceeded_limit > 0) {
+    json["exceeded_time_limit"] = record.exceeded_limit;
+  }
+  for (const auto& [key, portrait] : record.portraits) {
+    json["portraits"][key] = portrait_json(portrait);
+  }
   return json;
 }
 
-Record read_record(const Json& json) {
+Summary read_summary(const Json& json) {
   Summary summary{.status = read_name<Status>(json.at("status"), kStatusNames),
                   .log_evidence = read_evidence(json.at("log_evidence")),
                   .iterations = json.at("iterations").get<Index>(),
@@ -183,8 +221,14 @@ Record read_record(const Json& json) {
       summary.tables.back().entries.emplace_back(item.key(), read_number(item.value()));
     }
   }
+  std::ranges::transform(json.value("tuning_trace", Json::array()),
+                         std::back_inserter(summary.trace), read_number);
+  return summary;
+}
+
+Record read_record(const Json& json) {
   const auto classes = json.at("classes").get<std::vector<std::string>>();
-  Record record{.trial = {std::move(summary),
+  Record record{.trial = {read_summary(json),
                           {read_matrix(json.at("train_targets")), classes},
                           {read_matrix(json.at("test_targets")), classes},
                           read_prediction(json.at("prediction"))},
@@ -201,7 +245,52 @@ Record read_record(const Json& json) {
                           read_matrix(truth->at("probabilities")),
                           read_matrix(truth->at("bayes_probabilities"))};
   }
+  record.exceeded_limit = json.value("exceeded_time_limit", 0.0);
+  if (const auto portraits = json.find("portraits"); portraits != json.end()) {
+    for (const auto& item : portraits->items()) {
+      record.portraits[item.key()] = read_portrait(item.value());
+    }
+  }
   return record;
+}
+
+Json config_json(const Config& config) { return Json::parse(config.json()); }
+
+Config read_config(const Json& json, const Location& where) {
+  if (json.is_object()) {
+    std::vector<Config::Entry> entries;
+    for (const auto& item : json.items()) {
+      entries.push_back({item.key(), read_config(item.value(), where), where});
+    }
+    return Config::map(std::move(entries), where);
+  }
+  if (json.is_array()) {
+    std::vector<Config> items;
+    for (const Json& item : json) {
+      items.push_back(read_config(item, where));
+    }
+    return Config::list(std::move(items), where);
+  }
+  if (json.is_string()) {
+    return Config::quoted(json, where);
+  }
+  return json.is_null() ? Config(where) : Config::plain(json.dump(), where);
+}
+
+Json parse_json(std::string_view text) {
+  constexpr int kMostLevels = 200;
+  int level = 0;
+  bool quoted = false;
+  for (std::size_t k = 0; k < text.size(); ++k) {
+    const char c = text[k];
+    k += c == '\\' ? 1 : 0;
+    quoted = quoted != (c == '"');
+    level += quoted ? 0 : c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+    if (level > kMostLevels) {
+      throw std::invalid_argument("the JSON is nested too deeply");
+    }
+  }
+  return Json::parse(text);
 }
 
 std::string json_text(const Json& json, int indent) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "data/csv.hpp"
 #include "study/names.hpp"
@@ -23,6 +24,20 @@ std::vector<std::string> swept_paths(const std::vector<Series>& all) {
   return paths;
 }
 
+bool matches(const SweepPoint& point, const Config::Entry& wanted) {
+  const auto entry = std::ranges::find(point, wanted.key, &Config::Entry::key);
+  if (entry == point.end()) {
+    return false;
+  }
+  if (entry->value.is_number() && wanted.value.is_number()) {
+    return std::abs(entry->value.number() - wanted.value.number()) <=
+           5e-6 * std::abs(wanted.value.number());
+  }
+  const Config* const type =
+      entry->value.is_map() && wanted.value.is_scalar() ? entry->value.find("type") : nullptr;
+  return value_text(type != nullptr ? *type : entry->value) == value_text(wanted.value);
+}
+
 std::string number_field(const std::optional<double>& number) {
   return number ? fmt::format("{}", *number) : "";
 }
@@ -32,10 +47,15 @@ std::string message_field(const CellResult& cell) {
   if (!cell.error.empty()) {
     messages.insert(messages.begin(), cell.error);
   }
-  return csv_field(fmt::to_string(fmt::join(messages, "; ")));
+  return fmt::to_string(fmt::join(messages, "; "));
 }
 
 }  // namespace
+
+bool Setting::is_at(const SweepPoint& wanted) const {
+  return std::ranges::all_of(wanted,
+                             [&](const Config::Entry& each) { return matches(point, each); });
+}
 
 std::string Setting::text() const {
   return fmt::format("{} / {}{}{}", dataset, method, point.empty() ? "" : " / ", point_text(point));
@@ -51,24 +71,21 @@ Index Results::count(Status status) const {
 
 std::string Results::csv() const {
   const std::vector<std::string> paths = swept_paths(series);
-  std::string text;
-  const auto write = [&](const std::vector<std::string>& row) {
-    text += fmt::format("{}\n", fmt::join(row, ","));
-  };
   std::vector<std::string> row{"dataset", "method", "split"};
-  std::ranges::transform(paths, std::back_inserter(row), csv_field);
+  row.insert(row.end(), paths.begin(), paths.end());
   row.insert(row.end(), {"status", "seconds"});
-  std::ranges::transform(metrics, std::back_inserter(row), csv_field, &MetricColumn::name);
+  std::ranges::transform(metrics, std::back_inserter(row), &MetricColumn::name);
   row.insert(row.end(), {"evidence_kind", "evidence_std_error", "message"});
-  write(row);
+  std::string text = csv_row(row);
 
-  for (const auto& [setting, cells] : series) {
-    for (std::size_t split = 0; split < cells.size(); ++split) {
-      const CellResult& cell = cells[split];
-      row = {csv_field(setting.dataset), csv_field(setting.method), std::to_string(split + 1)};
+  for (const Series& each : series) {
+    const Setting& setting = each.setting;
+    for (std::size_t split = 0; split < each.cells.size(); ++split) {
+      const CellResult& cell = each.cells[split];
+      row = {setting.dataset, setting.method, std::to_string(split + 1)};
       for (const std::string& path : paths) {
         const auto entry = std::ranges::find(setting.point, path, &Config::Entry::key);
-        row.push_back(entry != setting.point.end() ? csv_field(value_text(entry->value)) : "");
+        row.push_back(entry != setting.point.end() ? value_text(entry->value) : "");
       }
       row.insert(row.end(), {std::string(name_of(cell.status)), number_field(cell.seconds)});
       for (std::size_t m = 0; m < metrics.size(); ++m) {
@@ -77,7 +94,7 @@ std::string Results::csv() const {
       row.emplace_back(cell.evidence ? name_of(cell.evidence->kind) : "");
       row.push_back(cell.evidence ? number_field(cell.evidence->std_error) : "");
       row.push_back(message_field(cell));
-      write(row);
+      text += csv_row(row);
     }
   }
   return text;

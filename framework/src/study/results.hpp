@@ -16,6 +16,8 @@ struct Setting {
   std::string method;
   SweepPoint point{};
 
+  /// Whether it has these swept values. Numbers match to the six digits that tables show.
+  [[nodiscard]] bool is_at(const SweepPoint& wanted) const;
   /// "sonar / ep / kernel.nu=0.5"
   [[nodiscard]] std::string text() const;
 };
@@ -37,11 +39,21 @@ struct Series {
   Setting setting;
   /// In the order of the splits.
   std::vector<CellResult> cells;
+  /// The names of their stored records.
+  std::vector<std::string> keys{};
+  /// Positions in Results::series of what it is compared with: one setting, or the median of
+  /// several.
+  std::vector<std::size_t> references{};
+  /// Series with the same text here have the same splits.
+  std::string partition{};
+  /// Test rows for each training row, if the splits share rows; else 0.
+  double overlap = 0;
 };
 
 struct MetricColumn {
   std::string name;
   bool higher_is_better = false;
+  bool is_evidence = false;
 };
 
 struct Results {
@@ -49,6 +61,8 @@ struct Results {
   std::vector<MetricColumn> metrics{};
   std::string reference{};
   std::vector<Series> series{};
+  /// What was said of the data and the splits.
+  std::vector<std::string> notices{};
   bool interrupted = false;
 
   [[nodiscard]] Index count(Status status) const;

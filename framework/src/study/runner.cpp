@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
-#include <mutex>
+#include <tuple>
 
+#include "base/memory.hpp"
 #include "gpclab/base/parallel.hpp"
-#include "study/comparison.hpp"
+#include "study/scoring.hpp"
+#include "study/watchdog.hpp"
 
 namespace gpclab {
 namespace {
@@ -16,156 +19,263 @@ struct Cell {
   const Job* job;
   Index split;
   CellResult* result;
+  /// Runs that ended abruptly while it was running.
+  std::size_t crashes = 0;
+  /// How many cells of its size may run side by side; 0 if not even one fits.
+  Index lanes = 0;
 
+  [[nodiscard]] const std::string& key() const { return job->keys[split]; }
   /// Cubic in the rows, but the smaller terms count at the sizes of most studies.
   [[nodiscard]] double cost() const { return std::pow(job->partition->source->data.size(), 2.5); }
+  /// Cells of one wave run together. A cell comes after the one whose hyperparameters it takes.
+  /// Those suspected of a crash come last and alone, so that another crash names the culprit.
+  [[nodiscard]] auto wave() const { return std::tuple(job->method->depth(), crashes, lanes); }
 };
 
-CellResult score(const Record& record, const std::vector<NamedMetric>& metrics) {
-  CellResult result{.status = record.trial.summary.status,
-                    .seconds = record.fit_seconds + record.predict_seconds,
-                    .evidence = record.trial.summary.log_evidence,
-                    .error = record.error,
-                    .warnings = record.warnings};
-  for (std::size_t m = 0; m < metrics.size() && result.status != Status::failed; ++m) {
+Index lanes_for(const Job& job, double room) {
+  double bytes = 0;
+  try {
+    bytes = job.method->estimator->memory({job.partition->sample(0).train}).bytes;
+  } catch (const std::exception&) {
+    // The cell itself will fail in the same way, and say why.
+  }
+  if (bytes > memory_limit()) {
+    return 0;
+  }
+  return static_cast<Index>(
+      std::clamp(room / (bytes + 1), 1.0, static_cast<double>(thread_count())));
+}
+
+Record out_of_time(double limit, bool stopped) {
+  return {.trial = {.summary = {.status = Status::failed}},
+          .error = fmt::format("it exceeded the time limit of {:g} s{}", limit,
+                               stopped ? "" : ", and did not stop when asked"),
+          .fit_seconds = limit,
+          .exceeded_limit = limit};
+}
+
+class Runner {
+ public:
+  Runner(const Study& study, const ResultFolder& folder, const Context& context,
+         const RunOptions& options)
+      : study_(study),
+        folder_(folder),
+        context_(context),
+        options_(options),
+        results_(study.blank_results()) {}
+
+  Results run() && {
+    folder_.begin(study_);
+    reuse_stored();
+    heed_crashes();
+    schedule();
+    advance(0, 0);
     try {
-      result.scores.push_back(metrics[m].metric->score(record.trial));
-    } catch (const std::exception& error) {
-      result.status = Status::failed;
-      result.error = fmt::format("the metric '{}' failed: {}", metrics[m].name, error.what());
-      result.scores.clear();
+      Watchdog dog([&] { return stopping(); }, [&](const auto& stuck) { give_up(stuck); });
+      for (auto wave = missing_.begin(); wave != missing_.end();) {
+        const auto end = std::ranges::upper_bound(missing_, wave->wave(), {}, &Cell::wave);
+        run_wave(wave - missing_.begin(), end - missing_.begin(), dog);
+        wave = end;
+      }
+    } catch (const Cancelled&) {
+      results_.interrupted = true;
     }
+    if (fault_) {
+      std::rethrow_exception(fault_);
+    }
+    return finished(std::move(results_));
   }
-  return result;
-}
 
-std::vector<Cell> all_cells(const Study& study, Results& results) {
-  std::vector<Cell> cells;
-  for (std::size_t j = 0; j < study.jobs.size(); ++j) {
-    for (Index split = 0; split < std::ssize(study.jobs[j].keys); ++split) {
-      cells.push_back({&study.jobs[j], split, &results.series[j].cells[split]});
-    }
+ private:
+  [[nodiscard]] bool stopping() const {
+    return faulted_ || (context_.should_stop && context_.should_stop());
   }
-  return cells;
-}
 
-/// The cells without a stored success, largest first so that the last to finish are short. Equals
-/// are shuffled, so that those done so far tell the time of the rest.
-std::vector<Cell> reuse_stored(const std::vector<Cell>& cells, const Study& study,
-                               const ResultFolder& folder, const Context& context) {
-  parallel_for(std::ssize(cells), [&](Index k) {
-    const Cell& cell = cells[k];
-    const bool stopping = context.should_stop && context.should_stop();
-    if (const auto record = stopping ? std::nullopt
-                                     : folder.load_success(cell.job->keys[cell.split],
-                                                           study.needs_leave_one_out())) {
-      *cell.result = score(*record, study.metrics);
-      cell.result->reused = true;
+  void reuse_stored() {
+    std::vector<Cell> cells;
+    for (std::size_t j = 0; j < study_.jobs.size(); ++j) {
+      for (Index split = 0; CellResult & result : results_.series[j].cells) {
+        result.error = "the run was interrupted";
+        cells.push_back({&study_.jobs[j], split++, &result});
+      }
     }
-  });
-  std::vector<Cell> missing;
-  for (const Index k : RandomStream().permutation(std::ssize(cells))) {
-    if (!cells[k].result->reused) {
-      missing.push_back(cells[k]);
-    }
-  }
-  std::ranges::stable_sort(missing, std::greater(), &Cell::cost);
-  return missing;
-}
-
-void compute(const Cell& cell, const Study& study, const ResultFolder& folder,
-             const Context& context) {
-  context.checkpoint();
-  const Job& job = *cell.job;
-  std::optional<Record> source;
-  if (job.source) {
-    const Job& other = study.jobs[*job.source];
-    source = folder.load_success(other.keys[cell.split]);
-    if (!source) {
-      cell.result->error = fmt::format(
-          "the method '{}', whose hyperparameters it takes, has no result", other.setting.method);
-      return;
-    }
-  }
-  Sample sample = job.partition->sample(cell.split);
-  const FitRequest fit{.train = sample.train, .source = source ? &source->trial.summary : nullptr};
-  Record record =
-      run_trial(*job.method->estimator, {fit, &sample.test, study.needs_leave_one_out()},
-                {.random = job.random(cell.split), .should_stop = context.should_stop});
-  record.trial.truth = std::move(sample.truth);
-  folder.save(job, cell.split, record);
-  *cell.result = score(record, study.metrics);
-}
-
-void add_distances(const Cell& cell, const Study& study, const ResultFolder& folder) {
-  if (cell.result->scores.empty()) {
-    return;
-  }
-  Distances distances;
-  if (cell.job->reference) {
-    const auto own = folder.load_success(cell.job->keys[cell.split]);
-    const auto reference = folder.load_success(study.jobs[*cell.job->reference].keys[cell.split]);
-    if (own && reference) {
-      distances = compare(own->trial, reference->trial);
-      if (reference->trial.summary.status != Status::converged &&
-          cell.job->setting.method != study.reference) {
-        cell.result->warnings.emplace_back(
-            "its distances are from a reference that did not converge");
+    parallel_for(std::ssize(cells), [&](Index k) {
+      const Cell& cell = cells[k];
+      if (const auto record =
+              stopping() ? std::nullopt : folder_.load_reusable(study_, *cell.job, cell.split)) {
+        *cell.result = score(*record, study_.metrics);
+        cell.result->reused = true;
+        folder_.unmark(cell.key());  // a run may have been killed just after it saved the cell
+      }
+    });
+    // Shuffled, those done so far tell the time of the rest.
+    for (const Index k : RandomStream().permutation(std::ssize(cells))) {
+      if (!cells[k].result->reused) {
+        missing_.push_back(cells[k]);
       }
     }
   }
-  cell.result->scores.insert(cell.result->scores.end(), distances.begin(), distances.end());
-}
+
+  void heed_crashes() {
+    const auto crashes = folder_.crashes();
+    for (Cell& cell : missing_) {
+      if (const auto found = crashes.find(cell.key()); found != crashes.end()) {
+        cell.crashes = found->second;
+        cell.result->error = "it was running when an earlier run crashed or was killed";
+        context_.warn(fmt::format(
+            "{}, split {}: {}; {}", cell.job->setting.text(), cell.split + 1, cell.result->error,
+            options_.skip_crashed ? "it is skipped"
+                                  : "it will be tried last, unless you pass --skip-crashed"));
+      }
+    }
+    std::erase_if(missing_,
+                  [&](const Cell& cell) { return options_.skip_crashed && cell.crashes > 0; });
+  }
+
+  /// Within a wave the largest start first, so that the last to finish are short.
+  void schedule() {
+    const double room = memory_limit() - resident_bytes();
+    std::map<const Job*, Index> lanes;
+    for (Cell& cell : missing_) {
+      if (!lanes.contains(cell.job)) {
+        lanes[cell.job] = stopping() ? 1 : lanes_for(*cell.job, room);
+      }
+      cell.lanes = cell.crashes > 0 ? 1 : lanes[cell.job];
+      total_cost_ += cell.cost();
+    }
+    std::ranges::stable_sort(missing_, {},
+                             [](const Cell& cell) { return std::pair(cell.wave(), -cell.cost()); });
+    progress_ = {study_.cell_count() - std::ssize(missing_), study_.cell_count()};
+  }
+
+  /// Threads that have no lane help with the linear algebra of those that do.
+  void run_wave(std::size_t begin, std::size_t end, Watchdog& dog) {
+    std::atomic<std::size_t> next = begin;
+    parallel_for(std::max<Index>(missing_[begin].lanes, 1), [&](Index /*lane*/) {
+      for (std::size_t k = next++; k < end; k = next++) {
+        if (stopping()) {
+          throw Cancelled();
+        }
+        attend(k, dog);
+        advance(1, missing_[k].cost() / total_cost_);
+      }
+    });
+  }
+
+  /// Trouble with the folder, such as a full disk, stops the other cells too.
+  void attend(std::size_t k, Watchdog& dog) {
+    const Cell& cell = missing_[k];
+    try {
+      folder_.mark(cell.key(), cell.crashes);
+      const CellResult result = compute(k, dog);
+      const std::scoped_lock held(lock_);
+      *cell.result = result;
+    } catch (const Cancelled&) {
+      folder_.unmark(cell.key());
+      throw;
+    } catch (...) {
+      const std::scoped_lock held(lock_);
+      fault_ = fault_ ? fault_ : std::current_exception();
+      faulted_ = true;
+    }
+    folder_.unmark(cell.key());
+  }
+
+  CellResult compute(std::size_t k, Watchdog& dog) const {
+    const Cell& cell = missing_[k];
+    const Job& job = *cell.job;
+    std::optional<Record> source;
+    if (job.source && !(source = folder_.load_success(study_.jobs[*job.source].keys[cell.split]))) {
+      return {.error = fmt::format("the method '{}', whose hyperparameters it takes, has no result",
+                                   study_.jobs[*job.source].setting.method)};
+    }
+    Sample sample = job.partition->sample(cell.split);
+    const TrialRequest request{
+        .fit = {.train = sample.train, .source = source ? &source->trial.summary : nullptr},
+        .test = &sample.test,
+        .wants_leave_one_out = study_.needs_leave_one_out(),
+        .portraits = cell.split == 0 ? job.portraits : std::vector<PortraitRequest>()};
+    using Clock = Watchdog::Clock;
+    const double limit = study_.time_limit();
+    const auto deadline = std::isinf(limit)
+                              ? Clock::time_point::max()
+                              : Clock::now() + std::chrono::duration_cast<Clock::duration>(
+                                                   std::chrono::duration<double>(limit));
+    const Watchdog::Watch watch(dog, k, deadline);
+    Record record;
+    try {
+      record = run_trial(
+          *job.method->estimator, request,
+          {job.random(cell.split), [&] { return stopping() || Clock::now() > deadline; }});
+    } catch (const Cancelled&) {
+      if (Clock::now() <= deadline) {
+        throw;
+      }
+      record = out_of_time(limit, true);
+    }
+    record.trial.truth = std::move(sample.truth);
+    folder_.save(job, cell.split, record);
+    return score(record, study_.metrics);
+  }
+
+  void advance(Index finished, double fraction) {
+    const std::scoped_lock held(lock_);
+    progress_.done += finished;
+    progress_.fraction += fraction;
+    if (options_.on_progress) {
+      options_.on_progress(progress_);
+    }
+  }
+
+  [[nodiscard]] Results finished(Results results) const {
+    add_distances(results, folder_, context_);
+    folder_.finish(results);
+    return results;
+  }
+
+  void give_up(const std::vector<Watchdog::Stuck>& stuck) {
+    if (!options_.on_stuck) {
+      return;
+    }
+    const std::scoped_lock held(lock_);
+    results_.interrupted = true;
+    try {
+      for (const auto& [k, past_deadline] : stuck) {
+        const Cell& cell = missing_[k];
+        folder_.unmark(cell.key());
+        cell.result->error = "the run was interrupted, and this cell did not stop when asked";
+        if (past_deadline) {
+          const Record record = out_of_time(study_.time_limit(), false);
+          *cell.result = score(record, study_.metrics);
+          folder_.save(*cell.job, cell.split, record);
+        }
+      }
+      options_.on_stuck(finished(results_));
+    } catch (const std::exception& error) {
+      context_.warn(error.what());
+      options_.on_stuck(results_);
+    }
+  }
+
+  const Study& study_;
+  const ResultFolder& folder_;
+  const Context& context_;
+  const RunOptions& options_;
+  std::vector<Cell> missing_;
+  double total_cost_ = 0;
+  std::atomic<bool> faulted_ = false;
+
+  std::mutex lock_;  // over all below
+  Results results_;
+  Progress progress_;
+  std::exception_ptr fault_;
+};
 
 }  // namespace
 
 Results run_study(const Study& study, const ResultFolder& folder, const Context& context,
-                  const std::function<void(const Progress&)>& on_progress) {
-  Results results{.metrics = study.columns(), .reference = study.reference};
-  for (const Job& job : study.jobs) {
-    results.series.push_back(
-        {job.setting,
-         std::vector(job.keys.size(), CellResult{.error = "the run was interrupted"})});
-  }
-  folder.begin(study);
-  const std::vector<Cell> cells = all_cells(study, results);
-  std::vector<Cell> missing = reuse_stored(cells, study, folder, context);
-
-  double total_cost = 0;
-  for (const Cell& cell : missing) {
-    total_cost += cell.cost();
-  }
-  std::mutex lock;
-  Progress progress{study.cell_count() - std::ssize(missing), study.cell_count()};
-  const auto advance = [&](Index finished, double fraction) {
-    const std::scoped_lock held(lock);
-    progress.done += finished;
-    progress.fraction += fraction;
-    if (on_progress) {
-      on_progress(progress);
-    }
-  };
-  advance(0, 0);
-  try {
-    // A cell waits for the one whose hyperparameters it takes, so they run in stages.
-    const auto depth = [](const Cell& cell) { return cell.job->method->depth(); };
-    std::ranges::stable_sort(missing, {}, depth);
-    for (auto stage = missing.begin(); stage != missing.end();) {
-      const auto end = std::ranges::upper_bound(missing, depth(*stage), {}, depth);
-      parallel_for(end - stage, [&](Index k) {
-        compute(stage[k], study, folder, context);
-        advance(1, stage[k].cost() / total_cost);
-      });
-      stage = end;
-    }
-  } catch (const Cancelled&) {
-    results.interrupted = true;
-  }
-  if (!study.reference.empty()) {
-    parallel_for(std::ssize(cells), [&](Index k) { add_distances(cells[k], study, folder); });
-  }
-  folder.finish(results);
-  return results;
+                  const RunOptions& options) {
+  return Runner(study, folder, context, options).run();
 }
 
 }  // namespace gpclab

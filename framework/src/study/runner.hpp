@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "study/store.hpp"
 
 namespace gpclab {
@@ -13,10 +11,20 @@ struct Progress {
   double fraction = 0;
 };
 
+struct RunOptions {
+  /// Leave out the cells that were running when an earlier run crashed.
+  bool skip_crashed = false;
+  /// Its calls never overlap.
+  std::function<void(const Progress&)> on_progress{};
+  /// Gets the results, once they are written, if only cells that will not stop are left. It should
+  /// end the process; without it, they are waited for.
+  std::function<void(const Results&)> on_stuck{};
+};
+
 /// Scores the cells that `folder` holds, computes the others in parallel, and writes the results.
 /// A cell that fails is a row with its reason. Once the context says to stop, the cells still to do
-/// are rows marked `skipped`. Calls of `on_progress` never overlap.
+/// are rows marked `skipped`. The caller holds the folder's lock.
 Results run_study(const Study& study, const ResultFolder& folder, const Context& context,
-                  const std::function<void(const Progress&)>& on_progress = {});
+                  const RunOptions& options = {});
 
 }  // namespace gpclab

@@ -1,18 +1,23 @@
 #include "study/store.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
-#include <zlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <thread>
 
 #include "base/files.hpp"
+#include "study/override.hpp"
 #include "study/provenance.hpp"
-#include "study/record_json.hpp"
 
 namespace gpclab {
 namespace {
 
 constexpr const char* kFormat = "gpclab results";
-
-Json config_json(const Config& config) { return Json::parse(config.json()); }
+/// It is made first, so it also tells a result folder whose manifest is missing or damaged.
+constexpr const char* kLockFile = ".gpclab";
 
 Json point_json(const SweepPoint& point) { return config_json(Config::map(point)); }
 
@@ -21,33 +26,99 @@ Json position_json(const std::optional<std::size_t>& job) { return job ? Json(*j
 // A cell's file is {"checksum":"<8 digits>","record":<record>}. The checksum is the CRC-32 of the
 // record's text, which shows damage that leaves the JSON valid.
 std::string cell_opening(std::string_view record) {
-  return fmt::format(R"({{"checksum":"{:08x}","record":)",
-                     crc32_z(0, reinterpret_cast<const Bytef*>(record.data()), record.size()));
+  return fmt::format(R"({{"checksum":"{}","record":)", checksum(record));
 }
 constexpr std::string_view kCellClosing = "}\n";
 
+/// An empty object if it cannot be read.
+Json read_manifest(const std::filesystem::path& folder) {
+  try {
+    Json manifest = parse_json(read_file(folder / "manifest.json"));
+    return manifest.at("format") == kFormat ? std::move(manifest) : Json::object();
+  } catch (const std::exception&) {
+    return Json::object();
+  }
+}
+
+Series read_series(const Json& setting, const Location& where, std::size_t count) {
+  Series series{.setting = {setting.at("dataset"), setting.at("method"),
+                            read_config(setting.at("point"), where).entries()},
+                .cells = std::vector<CellResult>(setting.at("cells").size()),
+                .keys = setting.at("cells"),
+                .partition = read_config(setting.at("partition"), where).json(),
+                .overlap = setting.value("overlap", 0.0)};
+  for (const Json& position : setting.value("reference", Json())) {  // none, one, or a list
+    if (series.references.emplace_back(position) >= count) {
+      throw std::out_of_range("a reference is not among the settings");
+    }
+  }
+  return series;
+}
+
 }  // namespace
+
+FolderLock::FolderLock(const std::filesystem::path& file, const Context& context)
+    : descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) {
+    throw InputError({file.parent_path().string()},
+                     "cannot write to this folder: " + std::generic_category().message(errno));
+  }
+  // A file system without locks gives another error. Every file is still written atomically there.
+  const auto taken = [&] {
+    return flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  };
+  if (taken()) {
+    context.warn(
+        fmt::format("another run is using {}; waiting for it to end", file.parent_path().string()));
+  }
+  for (; taken(); std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
+    if (context.should_stop && context.should_stop()) {
+      close(descriptor_);
+      throw Cancelled();
+    }
+  }
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
 
 ResultFolder::ResultFolder(std::filesystem::path path) : path_(std::move(path)) {
   if (!exists(path_) || (is_directory(path_) && is_empty(path_))) {
     return;
   }
-  const auto file = path_ / "manifest.json";
-  const Json manifest =
-      is_regular_file(file) ? Json::parse(read_file(file), nullptr, false) : Json();
-  if (!manifest.is_object() || manifest.value("format", Json()) != kFormat) {
+  const Json manifest = read_manifest(path_);
+  if (manifest.empty() && !(is_directory(path_) && is_regular_file(path_ / kLockFile))) {
     throw InputError(
         {path_.string()},
         "this is not a gpclab result folder, so it is left alone; choose another with --out");
   }
-  if (manifest.value("format_version", Json()) != kFormatVersion) {
-    throw InputError({file.string()}, "a later version of gpclab wrote this folder");
+  if (!manifest.empty() && manifest.value("format_version", Json()) != kFormatVersion) {
+    throw InputError({(path_ / "manifest.json").string()},
+                     "a later version of gpclab wrote this folder");
   }
+}
+
+std::unique_ptr<FolderLock> ResultFolder::lock(const Context& context) const {
+  std::error_code error;
+  if (create_directories(path_, error); error) {
+    throw InputError({path_.string()}, "cannot create this folder: " + error.message());
+  }
+  auto held = std::make_unique<FolderLock>(path_ / kLockFile, context);
+  for (const char* part : {".", "cells", "running", "tables", "figures"}) {
+    for (const auto& entry : std::filesystem::directory_iterator(path_ / part, error)) {
+      if (entry.path().extension() == AtomicFile::kPartial) {
+        remove(entry.path());
+      }
+    }
+  }
+  return held;
 }
 
 void ResultFolder::begin(const Study& study) const {
   Json manifest{{"format", kFormat}, {"format_version", kFormatVersion}};
   manifest["study"] = config_json(study.config);
+  manifest["study_file"] = study.file;
+  manifest["overrides"] = study.overrides;
+  manifest["notices"] = study.notices;
   for (const NamedMetric& each : study.metrics) {
     manifest["metrics"].push_back(
         {{"name", each.name}, {"higher_is_better", each.metric->higher_is_better()}});
@@ -57,9 +128,10 @@ void ResultFolder::begin(const Study& study) const {
                                     {"method", job.setting.method},
                                     {"point", point_json(job.setting.point)},
                                     {"partition", config_json(job.partition->identity)},
+                                    {"overlap", job.partition->overlap()},
                                     {"estimator", config_json(job.method->resolved)},
                                     {"source", position_json(job.source)},
-                                    {"reference", position_json(job.reference)},
+                                    {"reference", job.references},
                                     {"cells", job.keys}});
   }
   manifest["libraries"] = study.libraries;
@@ -67,12 +139,19 @@ void ResultFolder::begin(const Study& study) const {
   for (const auto& [name, value] : provenance()) {
     manifest["build"][name] = value;
   }
-  std::error_code error;
-  if (create_directories(path_, error); error) {
-    throw InputError({path_.string()}, "cannot create this folder: " + error.message());
-  }
+  create_directories(path_);
   write_atomically(path_ / "manifest.json", json_text(manifest, 1) + "\n");
   create_directories(path_ / "cells");
+  create_directories(path_ / "running");
+}
+
+Json ResultFolder::manifest() const {
+  Json manifest = read_manifest(path_);
+  if (manifest.empty()) {
+    throw InputError({path_.string()},
+                     "there is no whole manifest.json here; running the study writes one");
+  }
+  return manifest;
 }
 
 void ResultFolder::finish(const Results& results) const {
@@ -93,7 +172,7 @@ std::optional<Record> ResultFolder::load(const std::string& key) const {
     const auto text =
         std::string_view(file).substr(start, file.size() - start - kCellClosing.size());
     if (file.starts_with(cell_opening(text))) {
-      return read_record(Json::parse(text));
+      return read_record(parse_json(text));
     }
   } catch (const std::exception&) {
     // An unreadable record is computed again, like a missing one.
@@ -101,12 +180,24 @@ std::optional<Record> ResultFolder::load(const std::string& key) const {
   return std::nullopt;
 }
 
-std::optional<Record> ResultFolder::load_success(const std::string& key,
-                                                 bool with_leave_one_out) const {
+std::optional<Record> ResultFolder::load_success(const std::string& key) const {
   auto record = load(key);
-  const bool usable =
-      record && !record->failed() && (record->tried_leave_one_out || !with_leave_one_out);
-  return usable ? std::move(record) : std::nullopt;
+  return record && !record->failed() ? std::move(record) : std::nullopt;
+}
+
+std::optional<Record> ResultFolder::load_reusable(const Study& study, const Job& job,
+                                                  Index split) const {
+  auto record = load(job.keys[split]);
+  if (!record || record->failed()) {
+    return record && record->exceeded_limit >= study.time_limit() ? std::move(record)
+                                                                  : std::nullopt;
+  }
+  const auto stored = [&](const PortraitRequest& each) {
+    return record->portraits.contains(each.key());
+  };
+  const bool whole = (record->tried_leave_one_out || !study.needs_leave_one_out()) &&
+                     (split > 0 || std::ranges::all_of(job.portraits, stored));
+  return whole ? std::move(record) : std::nullopt;
 }
 
 void ResultFolder::save(const Job& job, Index split, const Record& record) const {
@@ -121,6 +212,66 @@ void ResultFolder::save(const Job& job, Index split, const Record& record) const
   const std::string text = json_text(json);
   write_atomically(cell_file(job.keys[split]),
                    cell_opening(text).append(text).append(kCellClosing));
+}
+
+// A mark has a byte for each run that has started the cell and not finished it.
+void ResultFolder::mark(const std::string& key, std::size_t earlier_crashes) const {
+  write_atomically(path_ / "running" / key, std::string(earlier_crashes + 1, '\n'));
+}
+
+void ResultFolder::unmark(const std::string& key) const {
+  std::error_code ignored;
+  remove(path_ / "running" / key, ignored);
+}
+
+std::map<std::string, std::size_t> ResultFolder::crashes() const {
+  std::map<std::string, std::size_t> counts;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(path_ / "running", error)) {
+    counts[entry.path().filename()] = std::clamp<std::size_t>(entry.file_size(error), 1, 1000);
+  }
+  return counts;
+}
+
+StoredStudy read_stored_study(const ResultFolder& folder, const std::vector<std::string>& overrides,
+                              const Registry& registry) {
+  const Location where{(folder.path() / "manifest.json").string()};
+  const Json manifest = folder.manifest();
+  StoredStudy stored{{Config()}, {}};
+  auto& [agenda, results] = stored;
+  std::vector<Config> usual_metrics;
+  try {
+    agenda = {read_config(manifest.at("study"), where), manifest.value("study_file", "")};
+    agenda.overrides = manifest.value("overrides", agenda.overrides);
+    results.notices = manifest.value("notices", results.notices);
+    for (const Json& setting : manifest.at("settings")) {
+      results.series.push_back(read_series(setting, where, manifest.at("settings").size()));
+    }
+    for (const Json& metric : manifest.at("metrics")) {
+      usual_metrics.push_back(Config::quoted(metric.at("name"), where));
+    }
+  } catch (const std::exception& error) {
+    throw InputError(where,
+                     fmt::format("the file is damaged, and running the study writes it anew ({})",
+                                 error.what()));
+  }
+  for (const std::string& assignment : overrides) {
+    if (const std::string key = assignment.substr(0, assignment.find_first_of(".[="));
+        key != "metrics" && key != "expect" && key != "report" && key != "description") {
+      throw InputError({"--set " + assignment},
+                       "only metrics, expect, report and description can change without a run");
+    }
+    agenda.config = apply_override(agenda.config, agenda.overrides.emplace_back(assignment));
+  }
+  agenda.config = registry.resolve(study_schema(), agenda.config);
+  const Config* const metrics = agenda.config.find("metrics");
+  agenda.read_metrics(metrics != nullptr ? *metrics : Config::list(usual_metrics, where), registry);
+  std::vector<Setting> settings;
+  std::ranges::transform(results.series, std::back_inserter(settings), &Series::setting);
+  agenda.read_requests(settings, registry);
+  results.metrics = agenda.columns();
+  results.reference = agenda.reference();
+  return stored;
 }
 
 }  // namespace gpclab

@@ -1,13 +1,24 @@
 #pragma once
 
-#include <filesystem>
-
-#include "study/record.hpp"
+#include "study/record_json.hpp"
 #include "study/study.hpp"
 
 namespace gpclab {
 
-/// The files of a study's results: manifest.json, cells/ and results.csv.
+/// The right to write to a result folder. The system gives it up if the process dies.
+class FolderLock {
+ public:
+  /// Waits, with a warning, while another process has it.
+  FolderLock(const std::filesystem::path& file, const Context& context);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
+
+/// The files of a study's results: manifest.json, cells/, running/ and results.csv.
 class ResultFolder {
  public:
   static constexpr int kFormatVersion = 1;
@@ -18,21 +29,45 @@ class ResultFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// Creates the folder, and makes `study` its current one. Cells of earlier studies stay.
+  /// Creates the folder if need be, and clears away what a killed run left half written.
+  [[nodiscard]] std::unique_ptr<FolderLock> lock(const Context& context) const;
+  /// Makes `study` the folder's current one. Cells of earlier studies stay.
   void begin(const Study& study) const;
   void finish(const Results& results) const;
 
+  /// Throws InputError if it is missing or damaged.
+  [[nodiscard]] Json manifest() const;
+
   /// Nothing if the record is missing or damaged.
   [[nodiscard]] std::optional<Record> load(const std::string& key) const;
-  /// Nothing for a failure either, or if leave-one-out estimates are needed and were not tried.
-  [[nodiscard]] std::optional<Record> load_success(const std::string& key,
-                                                   bool with_leave_one_out = false) const;
+  /// Nothing for a failure either.
+  [[nodiscard]] std::optional<Record> load_success(const std::string& key) const;
+  /// A record that spares computing the cell: a success with all that the study needs, or a failure
+  /// by a time limit that has not been raised.
+  [[nodiscard]] std::optional<Record> load_reusable(const Study& study, const Job& job,
+                                                    Index split) const;
   void save(const Job& job, Index split, const Record& record) const;
+
+  /// A cell has a mark while it runs, so the marks that remain tell what a crash interrupted.
+  void mark(const std::string& key, std::size_t earlier_crashes) const;
+  void unmark(const std::string& key) const;
+  /// How many runs have ended abruptly while each cell was running, by key.
+  [[nodiscard]] std::map<std::string, std::size_t> crashes() const;
 
  private:
   [[nodiscard]] std::filesystem::path cell_file(const std::string& key) const;
 
   std::filesystem::path path_;
 };
+
+/// A folder's study as its manifest gives it, with no cell read.
+struct StoredStudy {
+  Agenda agenda;
+  Results results;
+};
+
+/// `overrides` are those of `--set`, and may change only what is asked of the cells.
+StoredStudy read_stored_study(const ResultFolder& folder, const std::vector<std::string>& overrides,
+                              const Registry& registry);
 
 }  // namespace gpclab

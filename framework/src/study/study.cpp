@@ -3,37 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "study/comparison.hpp"
 #include "study/provenance.hpp"
 
 namespace gpclab {
 namespace {
 
 constexpr Index kMostCells = 1'000'000;
-
-const Schema& study_schema() {
-  static const Schema schema{
-      .name = "study",
-      .description = "Methods compared on data sets.",
-      .options = {
-          Option::choice("version", "Of this format.", {"1"}).by_default("1"),
-          Option::text("description", "What the study is for."),
-          Option::any("definitions", "A place for YAML anchors; it is not read."),
-          Option::any("plugin_path", "Plugin libraries, or folders of them.").by_default("[]"),
-          Option::any("seed", "Of the splits and of every method's random numbers.")
-              .by_default("1"),
-          Option::any("datasets", "It maps names to data files.").required(),
-          Option::any("split", "How data without a test file is divided.").by_default("k_fold"),
-          Option::any("methods", "It maps names to estimators.").required(),
-          Option::text("reference", "The method that all are compared with."),
-          Option::any("metrics", "The columns of the results: a list, or a map from your names."),
-          Option::any("expect", "Figures that the study should reproduce.").by_default("[]")}};
-  return schema;
-}
 
 /// Runs `step`, and gives any InputError from it a subject and, if it has none, a place.
 auto concerning(const std::string& subject, const Location& where, const auto& step) {
@@ -57,15 +37,26 @@ class Planner {
  public:
   Planner(const Config& config, std::filesystem::path folder, const Registry& registry,
           const Context& context)
-      : study_{config}, folder_(std::move(folder)), registry_(registry), context_(context) {}
+      : study_{{config, config.location().file}},
+        folder_(std::move(folder)),
+        registry_(registry),
+        context_(context) {
+    context_.on_warning = [this, context](const std::string& message) {
+      if (std::ranges::count(study_.notices, message) == 0) {
+        context.warn(study_.notices.emplace_back(message));
+      }
+    };
+  }
 
   Study plan() && {
     // The cheap checks come first, so that a misspelt key does not wait for large files.
     if (const Config* const metrics = study_.config.find("metrics")) {
-      read_metrics(*metrics);
+      study_.read_metrics(*metrics, registry_);
     }
     methods_ = read_methods(study_.config.at("methods"), registry_);
-    read_reference();
+    for (const Config& name : study_.reference_methods()) {
+      match_reference(name);
+    }
     const std::vector<Swept> schemes = read_schemes();
     for (const Config::Entry& dataset : named_entries(study_.config.at("datasets"))) {
       for (Swept& variant : expand_sweeps(dataset.value, "dataset")) {
@@ -74,9 +65,15 @@ class Planner {
       }
     }
     if (study_.metrics.empty()) {
-      read_metrics(usual_metrics());
+      study_.read_metrics(usual_metrics(), registry_);
     }
-    read_expectations();
+    for (const NamedMetric& each : study_.metrics) {
+      libraries_of(Metric::kKind, each.resolved);
+    }
+    std::vector<Setting> settings(study_.jobs.size());
+    std::ranges::transform(study_.jobs, settings.begin(), &Job::setting);
+    study_.read_requests(settings, registry_);
+    order_portraits();
     return std::move(study_);
   }
 
@@ -86,7 +83,7 @@ class Planner {
   std::string libraries_of(const char* kind, const Config& resolved) {
     std::set<std::string> hashes;
     const Registry::Dependencies used = registry_.dependencies(kind, resolved);
-    for (const std::filesystem::path& file : used.files) {
+    for (const auto& [name, file] : used.files) {
       std::string& hash = file_hashes_[file];
       hashes.insert(hash = hash.empty() ? content_hash(read_file(file)) : hash);
     }
@@ -110,53 +107,25 @@ class Planner {
         any_is(true) ? ", rmse, log_predictive_density" : ""));
   }
 
-  void read_metrics(const Config& written) {
-    const bool named = written.is_map() && written.find("type") == nullptr;
-    std::vector<Config> items;
-    if (named) {
-      std::ranges::transform(written.entries(), std::back_inserter(items), &Config::Entry::value);
-    }
-    const Config list =
-        registry_.resolve(Option::components<Metric>("metrics", ""),
-                          named ? Config::list(items, written.location()) : written);
-    for (const Config& item : list.items()) {
-      const std::string& name =
-          named ? written.entries()[study_.metrics.size()].key : item.at("type").text();
-      if (std::ranges::count(study_.metrics, name, &NamedMetric::name) > 0) {
-        throw InputError(
-            item.location(),
-            fmt::format("the metric '{}' is listed twice; to name each, write a map", name));
-      }
-      study_.metrics.push_back({name, registry_.make<Metric>(item)});
-      libraries_of(Metric::kKind, item);
-    }
-  }
-
-  /// Finds each method's point of the reference: the only one that agrees with its own.
-  void read_reference() {
-    const Config* const name = study_.config.find("reference");
-    if (name == nullptr) {
-      return;
-    }
-    study_.reference = name->text();
+  /// Finds each method's point of a reference: the only one that agrees with its own.
+  void match_reference(const Config& name) {
     std::set<std::string> names;
     std::vector<const Method*> points;
     for (const auto& method : methods_) {
       names.insert(method->name);
-      if (method->name == study_.reference) {
+      if (method->name == name.text()) {
         points.push_back(method.get());
       }
     }
     if (points.empty()) {
-      throw InputError(name->location(),
-                       unknown_name("method", name->text(), {names.begin(), names.end()}));
+      throw InputError(name.location(),
+                       unknown_name("method", name.text(), {names.begin(), names.end()}));
     }
-    std::set<std::string> unmatched;
     for (const auto& method : methods_) {
       const auto agrees = [&](const Method* other) { return agree(method->point, other->point); };
       if (std::ranges::count_if(points, agrees) == 1) {
-        references_[method.get()] = *std::ranges::find_if(points, agrees);
-      } else if (unmatched.insert(method->name).second) {
+        references_[method.get()].push_back(*std::ranges::find_if(points, agrees));
+      } else {
         context_.warn(fmt::format(
             "'{}' is not compared where it matches no single sweep point of the reference",
             method->name));
@@ -218,7 +187,8 @@ class Planner {
     const Config entry = resolve_data_source(variant.config, registry_);
     const bool generated = entry.find("type") != nullptr;
     const auto file =
-        generated ? nullptr : std::make_shared<const DataSource>(load_data_source(entry, folder_));
+        generated ? nullptr
+                  : std::make_shared<const DataSource>(load_data_source(entry, folder_, context_));
     if (file) {  // before splitting, which would warn of each class of a target that has no classes
       check_methods(dataset, file->data);
     }
@@ -253,8 +223,10 @@ class Planner {
         if (method->source) {
           job.source = first_job.at(method->source.get()) + k;
         }
-        if (references_.contains(method.get())) {
-          job.reference = first_job.at(references_.at(method.get())) + k;
+        if (const auto& others = references_[method.get()];
+            others.size() == study_.reference_methods().size()) {
+          std::ranges::transform(others, std::back_inserter(job.references),
+                                 [&](const Method* other) { return first_job.at(other) + k; });
         }
         add_job(std::move(job), origins[k] + work);
       }
@@ -286,22 +258,40 @@ class Planner {
     study_.jobs.push_back(std::move(job));
   }
 
-  void read_expectations() {
-    std::vector<Setting> settings(study_.jobs.size());
-    std::ranges::transform(study_.jobs, settings.begin(), &Job::setting);
-    std::vector<std::string> metrics;
-    std::ranges::transform(study_.columns(), std::back_inserter(metrics), &MetricColumn::name);
-    for (const Config& entry : study_.config.at("expect").items()) {
-      study_.expectations.push_back(read_expectation(entry, settings, metrics, registry_));
+  /// Unasked, a data set with few settings and one or two features gets a portrait of each.
+  void order_portraits() {
+    constexpr Index kMostUnasked = 8;
+    std::map<std::string, Index> settings;
+    for (const Job& job : study_.jobs) {
+      ++settings[job.setting.dataset];
+    }
+    const auto suits = [](const Job& job) {
+      return can_portray(job.partition->source->data.inputs);
+    };
+    for (Job& job : study_.jobs) {
+      if (study_.report.automatic && settings[job.setting.dataset] <= kMostUnasked && suits(job)) {
+        job.portraits.emplace_back();
+      }
+    }
+    for (const FigureRequest& figure : study_.report.figures) {
+      for (const std::size_t k : figure.portrait() ? figure.series : std::vector<std::size_t>()) {
+        if (!suits(study_.jobs[k])) {
+          throw InputError(
+              figure.options.location(),
+              fmt::format("this figure needs one or two numeric features, and '{}' has others",
+                          study_.jobs[k].setting.dataset));
+        }
+        study_.jobs[k].portraits.push_back(*figure.portrait());
+      }
     }
   }
 
   Study study_;
   std::filesystem::path folder_;
   const Registry& registry_;
-  const Context& context_;
+  Context context_;
   std::vector<std::shared_ptr<const Method>> methods_;
-  std::map<const Method*, const Method*> references_;
+  std::map<const Method*, std::vector<const Method*>> references_;
   std::map<std::filesystem::path, std::string> file_hashes_;
   Index cells_ = 0;
 };
@@ -313,6 +303,15 @@ Sample Partition::sample(Index split) const {
     return source->samples[split];
   }
   return {source->data.select(folds[split].train), source->data.select(folds[split].test)};
+}
+
+double Partition::overlap() const {
+  double total = 0;
+  for (const Fold& fold : folds) {
+    total += static_cast<double>(fold.test.size()) /
+             static_cast<double>(fold.train.size() * folds.size());
+  }
+  return total;
 }
 
 RandomStream Job::random(Index split) const {
@@ -329,27 +328,26 @@ Index Study::cell_count() const {
   return count;
 }
 
-bool Study::needs_leave_one_out() const {
-  return std::ranges::any_of(
-      metrics, [](const NamedMetric& each) { return each.metric->needs_leave_one_out(); });
+double Study::time_limit() const {
+  const Config* const limit = config.find("time_limit");
+  return limit != nullptr ? limit->number() : std::numeric_limits<double>::infinity();
 }
 
-std::vector<MetricColumn> Study::columns() const {
-  std::vector<MetricColumn> all;
-  for (const NamedMetric& each : metrics) {
-    all.push_back({each.name, each.metric->higher_is_better()});
+Results Study::blank_results() const {
+  Results results{.metrics = columns(), .reference = reference(), .notices = notices};
+  for (const Job& job : jobs) {
+    results.series.push_back({job.setting, std::vector<CellResult>(job.keys.size()), job.keys,
+                              job.references, job.partition->identity.json(),
+                              job.partition->overlap()});
   }
-  for (std::size_t k = 0; k < kDistanceNames.size() && !reference.empty(); ++k) {
-    all.push_back({kDistanceNames.at(k)});
-  }
-  return all;
+  return results;
 }
 
 Study plan_study(const Config& written, const std::filesystem::path& folder, Registry& registry,
                  const Context& context) {
   const Config config = registry.resolve(study_schema(), written);
   const Config& paths = config.at("plugin_path");
-  for (const Config& path : paths.is_list() ? paths.items() : std::vector{paths}) {
+  for (const Config& path : paths.as_list()) {
     concerning("plugin_path", path.location(),
                [&] { registry.load_plugins(folder / path.text()); });
   }

@@ -2,9 +2,8 @@
 
 #include <filesystem>
 
-#include "gpclab/model/metric.hpp"
+#include "study/agenda.hpp"
 #include "study/data_source.hpp"
-#include "study/expectation.hpp"
 #include "study/method.hpp"
 
 namespace gpclab {
@@ -20,6 +19,8 @@ struct Partition {
 
   [[nodiscard]] Index splits() const { return std::ssize(folds) + std::ssize(source->samples); }
   [[nodiscard]] Sample sample(Index split) const;
+  /// See Series::overlap.
+  [[nodiscard]] double overlap() const;
 };
 
 /// The work behind one Setting.
@@ -29,40 +30,34 @@ struct Job {
   std::shared_ptr<const Method> method;
   /// The name of each split's stored record: a hash of all that its numbers depend on.
   std::vector<std::string> keys{};
-  /// Positions in Study::jobs: of the job whose hyperparameters it takes, and of the one that it is
-  /// compared with. Both have the same partition.
+  /// Positions in Study::jobs: of the job whose hyperparameters it takes, and of those that it is
+  /// compared with. All have the same partition.
   std::optional<std::size_t> source{};
-  std::optional<std::size_t> reference{};
+  std::vector<std::size_t> references{};
+  /// What figures need of its first split.
+  std::vector<PortraitRequest> portraits{};
 
   /// It depends on what the cell computes, not on its position or the build.
   [[nodiscard]] RandomStream random(Index split) const;
 };
 
-struct NamedMetric {
-  std::string name;
-  std::shared_ptr<const Metric> metric;
-};
-
 /// A study that has been checked in full and expanded into cells, with its data read.
-struct Study {
-  /// As written, with the defaults of its top level filled in.
-  Config config;
-  std::vector<NamedMetric> metrics{};
-  /// The name of the reference method, or empty.
-  std::string reference{};
+struct Study : Agenda {
   std::vector<Job> jobs{};
-  std::vector<Expectation> expectations{};
   /// The plugin libraries that its cells and metrics use: file name and hash.
   std::map<std::string, std::string> libraries{};
+  /// The warnings of its planning.
+  std::vector<std::string> notices{};
 
   [[nodiscard]] Index cell_count() const;
-  [[nodiscard]] bool needs_leave_one_out() const;
-  /// The metrics, then any distances from the reference.
-  [[nodiscard]] std::vector<MetricColumn> columns() const;
+  /// In seconds; infinite if there is none.
+  [[nodiscard]] double time_limit() const;
+  /// A series for each job, with no cell done.
+  [[nodiscard]] Results blank_results() const;
 };
 
 /// Throws InputError at the first mistake. Relative paths start at `folder`, and the study's
-/// plugins are added to `registry`. Warnings about the splits go to the context.
+/// plugins are added to `registry`. Warnings about the data and the splits go to the context.
 Study plan_study(const Config& written, const std::filesystem::path& folder, Registry& registry,
                  const Context& context);
 

@@ -25,6 +25,8 @@ struct Context {
   void warn(const std::string& message) const;
   /// Says what a long computation is doing now. Nothing of it is kept.
   void progress(const std::string& message) const;
+  /// A copy that drops its warnings, for work that is not itself a result.
+  [[nodiscard]] Context quiet() const;
 };
 
 }  // namespace gpclab

@@ -24,6 +24,13 @@ class CoupledFactor {
   static std::unique_ptr<CoupledFactor> general(const Symmetric& gram, Matrix directions,
                                                 const MatrixView& blocks);
 
+  /// Null if no factor saved these arrays.
+  static std::unique_ptr<CoupledFactor> restore(const NamedArrays& saved,
+                                                std::span<const Prior> priors, const Inputs& train,
+                                                Index latents);
+  /// The arguments that it was made from, apart from K.
+  [[nodiscard]] virtual NamedArrays save() const = 0;
+
   /// W, n x C².
   [[nodiscard]] virtual Matrix precision() const = 0;
   /// log |I + K W|.
@@ -54,7 +61,7 @@ class CoupledPosterior : public Posterior {
 
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
   [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override;
-  /// "precision" and "weights".
+  /// The factor's arrays, and "weights".
   [[nodiscard]] NamedArrays save() const override;
   /// The cavities.
   [[nodiscard]] std::optional<LatentMarginals> leave_one_out() const override;

@@ -3,7 +3,7 @@
 #include "gpclab/base/context.hpp"
 #include "gpclab/data/dataset.hpp"
 #include "gpclab/model/prediction.hpp"
-#include "gpclab/model/summary.hpp"
+#include "gpclab/model/saved.hpp"
 #include "gpclab/registry/registry.hpp"
 
 namespace gpclab {
@@ -40,6 +40,9 @@ class Model {
                                            const Context& /*context*/) const {
     return {};
   }
+
+  /// What Estimator::restore needs.
+  [[nodiscard]] virtual SavedFit save() const { return {summary()}; }
 };
 
 struct FitRequest {
@@ -88,6 +91,15 @@ class Estimator : public Component {
 
   [[nodiscard]] virtual std::unique_ptr<Model> fit(const FitRequest& request,
                                                    const Context& context) const = 0;
+
+  /// A model that predicts, to the bit, as the one that was saved. The context has the random
+  /// stream that `fit` had. Throws InputError if `saved` does not suit the options and the data.
+  /// By default it fits again, which gives the same model, only slowly.
+  [[nodiscard]] virtual std::unique_ptr<Model> restore(const Dataset& train,
+                                                       const SavedFit& /*saved*/,
+                                                       const Context& context) const {
+    return fit({train}, context);
+  }
 };
 
 }  // namespace gpclab

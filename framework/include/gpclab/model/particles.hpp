@@ -22,6 +22,9 @@ struct Particles {
   /// C x D. The draws are of these D orthonormal combinations of the latent functions, and any
   /// other combination keeps its prior.
   Matrix directions = Matrix::Ones(1, 1);
+
+  /// From what a ParticlePosterior saved.
+  static Particles restore(const NamedArrays& saved, const Inputs& train, Index latents);
 };
 
 /// Given a draw, the latent functions are Gaussian everywhere else, so nothing more is sampled to
@@ -35,7 +38,7 @@ class ParticlePosterior : public Posterior {
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
   [[nodiscard]] std::optional<Matrix> draw(const Inputs& inputs, Index count,
                                            RandomStream random) const override;
-  /// "basis" (the inputs' identities), "lower", "whitened", "weights", "groups" and "directions".
+  /// "basis", "lower", "whitened", "weights", "groups" and "directions".
   [[nodiscard]] NamedArrays save() const override;
 
  private:

@@ -7,16 +7,10 @@
 #include "gpclab/base/random.hpp"
 #include "gpclab/data/inputs.hpp"
 #include "gpclab/model/prediction.hpp"
+#include "gpclab/model/saved.hpp"
 #include "gpclab/numerics/linalg.hpp"
 
 namespace gpclab {
-
-using NamedArrays = std::map<std::string, Matrix>;
-
-/// The identities of some inputs, as an array that can be saved.
-inline Vector identities(const Inputs& inputs) {
-  return Eigen::Map<const Eigen::VectorX<Index>>(inputs.ids().data(), inputs.size()).cast<double>();
-}
 
 /// A Gaussian posterior at the training inputs, with mean m + K weights and precision K⁻¹ + W.
 struct Sites {
@@ -38,8 +32,9 @@ class Posterior {
   /// At new inputs. Models call it in parallel, on at most a few hundred inputs at a time.
   [[nodiscard]] virtual LatentMarginals marginals(const Inputs& inputs) const = 0;
 
-  /// All that the prior and the training inputs do not determine.
-  [[nodiscard]] virtual NamedArrays save() const = 0;
+  /// What Inference::restore needs, beyond the problem, to give the same marginals to the bit. If
+  /// that is nothing, loading a model solves the problem again.
+  [[nodiscard]] virtual NamedArrays save() const { return {}; }
 
   /// At each training input, given all the other cases; nothing if the method has no such estimate.
   [[nodiscard]] virtual std::optional<LatentMarginals> leave_one_out() const {

@@ -48,7 +48,7 @@ class SitePosterior : public Posterior {
 
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
   [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override;
-  /// "precision" and "weights".
+  /// "site_precision" and "weights".
   [[nodiscard]] NamedArrays save() const override;
   /// The cavities: each training marginal with its own site divided out.
   [[nodiscard]] std::optional<LatentMarginals> leave_one_out() const override;

@@ -57,8 +57,10 @@ class SparsePosterior : public Posterior {
 
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
   [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override;
-  /// "inducing" (the inputs' features), "identities", "mean", "covariance" and "directions".
+  /// "inducing", "mean", "covariance" and "directions".
   [[nodiscard]] NamedArrays save() const override;
+  static SparsePosterior restore(const NamedArrays& saved, const Prior& prior, const Inputs& train,
+                                 Index latents);
 
  private:
   InducingSet inducing_;

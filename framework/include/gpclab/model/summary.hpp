@@ -52,6 +52,8 @@ struct Summary {
   std::vector<NamedValue> gradient{};
   /// Why tuning stopped; empty if there was none.
   std::string tuning{};
+  /// The objective at each point that tuning tried, in order.
+  std::vector<double> trace{};
   std::vector<Table> tables{};
 };
 

@@ -45,6 +45,8 @@ class Config {
   [[nodiscard]] std::int64_t integer() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] const std::vector<Config>& items() const;
+  /// Its items, or else itself as the only one: a list of one needs no brackets.
+  [[nodiscard]] std::vector<Config> as_list() const;
   [[nodiscard]] const std::vector<Entry>& entries() const;
 
   /// The value of a key in a map, or null.

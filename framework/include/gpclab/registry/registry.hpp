@@ -77,15 +77,21 @@ class Registry {
   /// What a resolved component and all that are nested in it rest on.
   struct Dependencies {
     std::vector<const Entry*> entries{};
-    std::vector<std::filesystem::path> files{};
+    /// By the names that the options give them.
+    std::map<std::string, std::filesystem::path> files{};
   };
   [[nodiscard]] Dependencies dependencies(const std::string& kind, const Config& resolved) const;
+
+  /// From now on, an option that names the file `name` gets `path`, wherever it was written.
+  void redirect_file(const std::string& name, std::filesystem::path path);
 
   /// Sorted by kind, then name.
   [[nodiscard]] std::vector<const Entry*> entries() const;
   [[nodiscard]] std::vector<std::string> names(const std::string& kind) const;
 
  private:
+  friend class Options;
+
   [[nodiscard]] const Entry& entry(const std::string& kind, const Config& name) const;
   [[nodiscard]] Config resolve_typed(const Option& option, const Config& value) const;
   [[nodiscard]] std::optional<Config> wrapped(const Option& option, const Config& value) const;
@@ -94,6 +100,7 @@ class Registry {
 
   std::map<std::pair<std::string, std::string>, Entry> entries_;
   std::vector<std::shared_ptr<const Library>> libraries_;
+  std::map<std::string, std::filesystem::path> redirected_;
 };
 
 /// A component's checked options, with defaults filled in. Valid only during its construction.

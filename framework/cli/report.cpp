@@ -1,0 +1,42 @@
+#include "command_line.hpp"
+#include "gpclab/base/parallel.hpp"
+#include "output.hpp"
+#include "study/scoring.hpp"
+#include "verdict.hpp"
+
+namespace gpclab::cli {
+
+Exit report_command(const Arguments& arguments) {
+  std::vector<std::string> overrides;
+  int threads = 0;
+  CommandLine line(
+      "gpclab report DIR [OPTION]...\n\n"
+      "Writes a result folder's results.csv, report, tables and figures anew from its stored "
+      "cells.\n"
+      "It needs neither the study file nor the data.");
+  line.option("set", "KEY=VALUE", overrides,
+              "change the study's metrics, expect, report or description; repeatable");
+  line.threads(threads);
+  const auto operands = line.parse(arguments, 1, 1);
+  if (!operands) {
+    return Exit::done;
+  }
+
+  const ResultFolder folder(operands->front());
+  std::ignore = folder.manifest();  // before the lock, which would create the folder
+  const Context context{.on_warning = print_warning};
+  const auto lock = folder.lock(context);
+  Registry registry;
+  registry.load_default_plugins();
+  const StoredStudy study = read_stored_study(folder, overrides, registry);
+  Exit exit = Exit::done;
+  with_threads(threads, [&] {
+    const Results results = gather(study, folder);
+    folder.finish(results);
+    exit = print_results(study.agenda, results, folder);
+    print_report(study.agenda, results, folder, context);
+  });
+  return exit;
+}
+
+}  // namespace gpclab::cli

@@ -1,0 +1,17 @@
+// How the commands that end in a study's results present them.
+#pragma once
+
+#include "commands.hpp"
+#include "study/store.hpp"
+
+namespace gpclab::cli {
+
+/// Prints the troubles and the tables. It has failed unless every cell has a result and every
+/// expectation is met.
+Exit print_results(const Agenda& agenda, const Results& results, const ResultFolder& folder);
+
+/// Writes the report, and says where it is and what it lacks.
+void print_report(const Agenda& agenda, const Results& results, const ResultFolder& folder,
+                  const Context& context);
+
+}  // namespace gpclab::cli

@@ -1,0 +1,128 @@
+#include "data/cases.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace gpclab {
+namespace {
+
+std::vector<std::string> features_of(const Dataset& train) {
+  std::vector<std::string> names = train.inputs.feature_names();
+  std::ranges::copy(train.inputs.text_names(), std::back_inserter(names));
+  return names;
+}
+
+/// That of its file, or else as if its own columns had been written to one.
+Origin origin_of(const Dataset& train) {
+  if (train.origin) {
+    return *train.origin;
+  }
+  Origin origin{.columns = features_of(train), .rows = train.size()};
+  std::ranges::copy(train.target_names, std::back_inserter(origin.columns));
+  return origin;
+}
+
+/// A LIBSVM file's indices count the features in use, unless the training file was one too.
+std::vector<std::string> sparse_names(const Dataset& train, const Origin& origin) {
+  if (!origin.has_names && origin.columns.back() == "y" &&
+      origin.columns.front().starts_with('x')) {
+    return origin.columns;
+  }
+  std::vector<std::string> names = features_of(train);
+  names.push_back(train.target_names.empty() ? "y" : train.target_names[0]);
+  return names;
+}
+
+/// Gives the training file's names to the columns of a file that goes by position. It may have all
+/// of that file's columns, those that are used, or either of these without the targets.
+void name_by_position(RowSource& source, const Dataset& train, const Origin& origin,
+                      bool with_targets) {
+  const std::set targets(train.target_names.begin(), train.target_names.end());
+  const std::vector<std::string> features = features_of(train);
+  const std::set used(features.begin(), features.end());
+  const auto is_data = [&](const std::string& name) {
+    return !source.has_names || !names_identifier(name);
+  };
+  const Index width = std::ranges::count_if(source.names, is_data);
+  std::set<std::vector<std::string>> fitting;
+  for (const bool unused_too : {true, false}) {
+    for (const bool targets_too : {true, with_targets}) {
+      std::vector<std::string> names;
+      std::ranges::copy_if(origin.columns, std::back_inserter(names), [&](const std::string& name) {
+        return targets.contains(name) ? targets_too : unused_too || used.contains(name);
+      });
+      if (std::ssize(names) == width) {
+        fitting.insert(std::move(names));
+      }
+    }
+  }
+  if (fitting.size() != 1) {
+    throw InputError(source.header, fmt::format("this file has {} and the training file had {}; "
+                                                "without names in both, they cannot be matched",
+                                                counted(width, "column"), origin.columns.size()));
+  }
+  if (source.has_names) {
+    source.remarks.emplace_back(
+        "the training file had no header, so the columns go by position and not by name");
+  }
+  for (auto next = fitting.begin()->begin(); std::string & name : source.names) {
+    name = is_data(name) ? *next++ : name;
+  }
+}
+
+}  // namespace
+
+ColumnReader open_cases(const std::filesystem::path& file, const Dataset& train,
+                        const FileForm& form, Missing missing, bool with_targets) {
+  const Origin origin = origin_of(train);
+  auto source = open_rows(file, {form, &origin, false, sparse_names(train, origin), !with_targets});
+  const auto is_there = [&](const std::string& name) {
+    return std::ranges::count(source->names, name) > 0;
+  };
+  if (!source->has_names ||
+      (!origin.has_names && !std::ranges::all_of(features_of(train), is_there))) {
+    name_by_position(*source, train, origin, with_targets);
+  }
+  require_distinct_names(*source);
+  std::map<std::string_view, Index> positions;
+  for (const std::string& name : source->names) {
+    positions.emplace(name, std::ssize(positions));
+  }
+  std::vector<Column> columns;
+  const auto add = [&](const std::string& name, Column::Role role, bool verbatim,
+                       std::span<const std::string> values) {
+    if (!positions.contains(name)) {
+      throw InputError(source->header,
+                       fmt::format("the training column '{}' is not among this file's: {}", name,
+                                   list_names(source->names)));
+    }
+    columns.push_back({positions.at(name), role, verbatim, needs_literal(values)});
+  };
+  for (const std::string& name : train.inputs.feature_names()) {
+    add(name, Column::Role::feature, false, {});
+  }
+  for (Index k = 0; const std::string& name : train.inputs.text_names()) {
+    add(name, Column::Role::feature, true, train.inputs.text(k++));
+  }
+  for (const std::string& name : with_targets ? train.target_names : std::vector<std::string>()) {
+    add(name, Column::Role::target, false, train.targets.classes);
+  }
+  return {std::move(source), std::move(columns), missing, origin.rows};
+}
+
+Dataset read_test_set(const std::filesystem::path& file, const Dataset& train,
+                      const FileForm& form) {
+  ColumnReader reader =
+      open_cases(file, train, form, train.origin ? train.origin->missing : Missing::error, true);
+  reader.read_first();
+  const std::vector<Column*> targets = reader.columns(Column::Role::target);
+  return {reader.take_inputs(reader.columns(Column::Role::feature)),
+          train.targets.classes.empty() ? Targets{reader.take_numbers(targets)}
+                                        : reader.labels(*targets.at(0), train.targets.classes),
+          train.target_names, std::make_shared<const Origin>(reader.origin())};
+}
+
+}  // namespace gpclab

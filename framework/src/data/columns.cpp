@@ -1,0 +1,194 @@
+#include "data/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "base/memory.hpp"
+
+namespace gpclab {
+
+ColumnReader::ColumnReader(std::unique_ptr<RowSource> source, std::vector<Column> columns,
+                           Missing missing, Index first_id)
+    : source_(std::move(source)),
+      columns_(std::move(columns)),
+      missing_(missing),
+      first_id_(first_id) {}
+
+bool ColumnReader::admit(const Row& row) {
+  Index gaps = 0;
+  for (const Column& column : columns_) {
+    const std::string& cell = row.cells[column.position];
+    if (!column.lacks(cell)) {
+      continue;
+    }
+    if (missing_ == Missing::error) {
+      throw InputError(row.where, fmt::format("column '{}': the value is missing ('{}'); the "
+                                              "option 'missing' can drop such rows or impute",
+                                              name(column), cell));
+    }
+    if (missing_ == Missing::drop || column.role == Column::Role::target) {
+      dropped_.add(row.where.line);
+      return false;
+    }
+    ++gaps;
+  }
+  for (; gaps > 0; --gaps) {
+    imputed_.add(row.where.line);
+  }
+  return true;
+}
+
+void ColumnReader::append(const Row& row) {
+  for (Column& column : columns_) {
+    const std::string& cell = row.cells[column.position];
+    const auto number = column.verbatim ? std::nullopt : source_->decimals.parse(cell, row.where);
+    if (!number && !column.lacks(cell)) {
+      column.words.resize(column.numbers.size());
+      column.words.push_back(cell);
+    }
+    column.numbers.push_back(number.value_or(std::numeric_limits<double>::quiet_NaN()));
+  }
+  ids_.push_back(first_id_ + seen_);
+  lines_.push_back(row.where.line);
+}
+
+bool ColumnReader::read(Index most) {
+  for (Column& column : columns_) {
+    column = {column.position, column.role, column.verbatim, column.literal};
+  }
+  ids_.clear();
+  lines_.clear();
+  const double limit = memory_limit();
+  for (Row row; size() < most && source_->next(row); ++seen_) {
+    if (admit(row)) {
+      append(row);
+    }
+    if (static_cast<double>(sizeof(double) * ids_.size() * columns_.size()) > limit) {
+      throw InputError(
+          row.where,
+          fmt::format("the rows up to here fill all {} of memory; use fewer rows or columns",
+                      bytes_text(limit)));
+    }
+  }
+  source_->decimals.require_settled();
+  return size() > 0;
+}
+
+void ColumnReader::read_first(Index most) {
+  if (!read(most)) {
+    throw InputError({source_->header.file},
+                     seen_ == 0 ? "the file has no rows of data"
+                                : "every row has a missing value; impute, or leave out the column "
+                                  "that lacks most with the option 'drop'");
+  }
+}
+
+std::vector<Column*> ColumnReader::columns(Column::Role role) {
+  std::vector<Column*> found;
+  for (Column& column : columns_) {
+    if (column.role == role) {
+      found.push_back(&column);
+    }
+  }
+  return found;
+}
+
+InputError ColumnReader::error(Index row, const Column& column, const std::string& cause) const {
+  return {{source_->header.file, lines_[row]}, fmt::format("column '{}': {}", name(column), cause)};
+}
+
+void ColumnReader::require_numbers(const Column& column) const {
+  const auto word =
+      std::ranges::find_if(column.words, [](const std::string& cell) { return !cell.empty(); });
+  if (word != column.words.end()) {
+    const bool other_mark = could_be_number(*word) && !parse_infinity(*word);
+    throw error(
+        word - column.words.begin(), column,
+        fmt::format(
+            "'{}' is not a finite number; {}", *word,
+            other_mark
+                ? "the file has another decimal mark, which the option 'decimal' can set"
+                : "if the column holds categories or sets, declare it with the option 'text'"));
+  }
+}
+
+Matrix ColumnReader::take_numbers(const std::vector<Column*>& columns) {
+  Matrix values(size(), std::ssize(columns));
+  for (Index j = 0; Column * column : columns) {
+    require_numbers(*column);
+    std::ranges::copy(std::exchange(column->numbers, {}), values.col(j++).begin());
+  }
+  return values;
+}
+
+Inputs ColumnReader::take_inputs(const std::vector<Column*>& columns) {
+  Inputs::Columns inputs{.ids = ids_};
+  std::vector<Column*> numeric;
+  for (Column* column : columns) {
+    if (column->verbatim) {
+      column->words.resize(size());
+      inputs.texts.push_back({name(*column), std::move(column->words)});
+    } else {
+      inputs.feature_names.push_back(name(*numeric.emplace_back(column)));
+    }
+  }
+  inputs.features = take_numbers(numeric);
+  return Inputs(std::move(inputs));
+}
+
+std::string ColumnReader::spelling(std::string_view label) {
+  const auto number = parse_number(label);
+  return number ? fmt::format("{}", *number + 0.0) : std::string(label);  // -0 + 0 is 0
+}
+
+std::string ColumnReader::label(const Column& column, Index row) {
+  return column.is_word(row) ? spelling(column.words[row])
+                             : fmt::format("{}", column.numbers[row] + 0.0);
+}
+
+Targets ColumnReader::labels(const Column& column, const std::vector<std::string>& classes) const {
+  std::map<std::string, Index> positions;
+  for (const std::string& known : classes) {
+    positions.emplace(known, std::ssize(positions));
+  }
+  Targets targets{Matrix(size(), 1), classes};
+  for (Index row = 0; row < size(); ++row) {
+    const auto position = positions.find(label(column, row));
+    if (position == positions.end()) {
+      throw error(row, column,
+                  fmt::format("the label '{}' is not one of the known labels: {}",
+                              label(column, row), list_names(classes)));
+    }
+    targets.values(row, 0) = static_cast<double>(position->second);
+  }
+  return targets;
+}
+
+Origin ColumnReader::origin(std::vector<std::string> notices) const {
+  std::ranges::copy(source_->notices(), std::back_inserter(notices));
+  if (dropped_.count > 0) {
+    notices.push_back(fmt::format("dropped {} of {} for a missing {}, the first at line {}",
+                                  dropped_.count, counted(seen_, "row"),
+                                  missing_ == Missing::drop ? "value" : "target",
+                                  dropped_.first_line));
+  }
+  if (imputed_.count > 0) {
+    notices.push_back(fmt::format("the training rows' mean stands in for {}, the first at line {}",
+                                  counted(imputed_.count, "missing value"), imputed_.first_line));
+  }
+  for (std::string& notice : notices) {
+    notice.insert(0, source_->header.file + ": ");
+  }
+  return {source_->form + (source_->decimals.are_commas() ? ", with decimal commas" : ""),
+          std::move(notices),
+          source_->names,
+          seen_,
+          source_->has_names,
+          missing_};
+}
+
+}  // namespace gpclab

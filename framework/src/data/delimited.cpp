@@ -1,0 +1,133 @@
+// Text whose cells are separated by commas, semicolons, tabs, bars or spaces.
+#include <fmt/format.h>
+
+#include <map>
+
+#include "data/csv.hpp"
+#include "data/layout.hpp"
+
+namespace gpclab {
+namespace {
+
+std::string separation(char delimiter) {
+  const std::map<char, std::string> names{
+      {',', "comma"}, {';', "semicolon"}, {'\t', "tab"}, {' ', "space"}};
+  return (names.contains(delimiter) ? names.at(delimiter) : fmt::format("'{}'", delimiter)) +
+         "-separated";
+}
+
+class DelimitedRows final : public RowSource {
+ public:
+  DelimitedRows(LineReader lines, const RowRequest& request, const std::string& comment)
+      : lines_(std::move(lines)),
+        layout_(find_layout(lines_, request, comment)),
+        keeps_empty_rows_(request.keeps_empty_rows) {
+    const long comment_line = lines_.location().line;
+    header = {lines_.location().file,
+              lines_.location().line + static_cast<long>(layout_.titles) + 1};
+    for (std::size_t k = 0; k < layout_.before_data; ++k) {
+      lines_.next(line_);
+      if (k == 0 && layout_.titles > 0) {
+        remarks.push_back(fmt::format("passed over what stands above line {} as a title: '{:.60}'",
+                                      header.line, line_));
+      }
+    }
+    has_names = !layout_.names.empty();
+    names = layout_.names;
+    names.resize(layout_.width);
+    for (Index k = has_names ? 1 : 0; k < layout_.width; ++k) {
+      names[k] = names[k].empty() ? fmt::format("V{}", k + 1) : names[k];
+    }
+    form = separation(layout_.delimiter) + (has_names ? "" : ", without a header");
+    decimals =
+        Decimals(request.form.decimal, layout_.delimiter == ';' || layout_.delimiter == '\t');
+    if (Row row;
+        is_shaped_like_row(comment, row) && std::ranges::any_of(row.cells, could_be_number)) {
+      commented_.add(comment_line);
+    }
+  }
+
+  bool next(Row& row) override {
+    if (waiting_.empty() && !read(row)) {
+      return false;
+    }
+    if (!waiting_.empty()) {
+      row = std::move(waiting_.front());
+      waiting_.pop_front();
+    }
+    row.cells.resize(layout_.width);
+    return true;
+  }
+
+  [[nodiscard]] std::vector<std::string> notices() const override {
+    std::vector<std::string> all = remarks;
+    if (commented_.count > 0) {
+      all.push_back(
+          fmt::format("passed over {} starting with # or %, from line {}; to keep such a row, put "
+                      "its first cell in quotes",
+                      counted(commented_.count, "row"), commented_.first_line));
+    }
+    return all;
+  }
+
+ private:
+  /// Up to the next row that has a cell. If empty rows are kept before it, it waits behind them.
+  bool read(Row& row) {
+    const auto more = [&] { return lines_.next(line_) ? &line_ : nullptr; };
+    while (lines_.next(line_)) {
+      row.where = lines_.location();
+      if (is_comment(line_)) {
+        if (is_shaped_like_row(line_, row)) {  // it may have been meant as one
+          commented_.add(row.where.line);
+        }
+      } else if (const char* const fault = split_row(line_, {layout_.delimiter}, more, row.cells)) {
+        throw InputError(row.where, fault);
+      } else if (used_cells(row.cells) > 0) {
+        require_width(row);
+        if (!waiting_.empty()) {
+          waiting_.push_back(row);
+        }
+        return true;
+      } else if (keeps_empty_rows_ && (row.cells.size() > 1 || !trim(line_).empty())) {
+        waiting_.push_back({{}, row.where});
+      }
+    }
+    waiting_.clear();
+    return false;
+  }
+
+  [[nodiscard]] bool has_width(const std::vector<std::string>& cells) const {
+    return std::ssize(cells) >= layout_.width && used_cells(cells) <= layout_.width;
+  }
+
+  void require_width(const Row& row) const {
+    if (!has_width(row.cells)) {
+      throw InputError(row.where, fmt::format("this row has {}, but the others have {} (the file "
+                                              "is read as {}; the option 'delimiter' changes that)",
+                                              counted(std::ssize(row.cells), "cell"), layout_.width,
+                                              separation(layout_.delimiter)));
+    }
+  }
+
+  bool is_shaped_like_row(const std::string& line, Row& row) const {
+    return split_row(
+               line, {layout_.delimiter}, [] { return nullptr; }, row.cells) == nullptr &&
+           has_width(row.cells);
+  }
+
+  LineReader lines_;
+  Layout layout_;
+  bool keeps_empty_rows_;
+  std::string line_;
+  std::deque<Row> waiting_;
+  Tally commented_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowSource> delimited_rows(LineReader lines, const RowRequest& request,
+                                          const std::string& comment) {
+  return std::make_unique<DelimitedRows>(std::move(lines), request, comment);
+}
+
+}  // namespace gpclab

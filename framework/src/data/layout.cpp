@@ -1,0 +1,345 @@
+#include "data/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "data/csv.hpp"
+
+namespace gpclab {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+struct Sampled {
+  /// None, if the row cannot be split.
+  Cells cells{};
+  /// Its lines, counted from the first that is still to be read.
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  bool starts_quoted = false;
+};
+
+/// The first rows, as one delimiter would cut them.
+struct Reading {
+  Reading(LineReader& lines, char delimiter) : delimiter(delimiter) {
+    std::size_t next = 0;
+    std::size_t bytes = 0;
+    const auto more = [&]() -> const std::string* {
+      const bool enough = next >= 1000 || (next >= 20 && bytes > 1'000'000);
+      const std::string* const line = enough ? nullptr : lines.peek(next++);
+      bytes += line != nullptr ? line->size() : 0;
+      return line;
+    };
+    while (const std::string* const line = more()) {
+      Sampled row{.begin = next - 1, .starts_quoted = line->starts_with('"')};
+      if (is_blank_or_comment(*line)) {
+        continue;
+      }
+      if (split_row(*line, {delimiter}, more, row.cells) != nullptr) {
+        row.cells.clear();
+        next = row.begin + 1;
+      } else if (used_cells(row.cells) == 0) {
+        continue;
+      }
+      row.end = next;
+      rows.push_back(std::move(row));
+    }
+    measure();
+  }
+
+  /// Rows may differ in their empty cells at the end.
+  [[nodiscard]] bool fits(const Cells& cells) const {
+    return used_cells(cells) <= usual && std::ssize(cells) >= used;
+  }
+
+  /// The rows that speak for the delimiter, if they are most of those from the first of them on.
+  [[nodiscard]] Index support() const {
+    const auto is_cut_short = [](const std::string& cell) {
+      return cell.find_first_of(",;") != std::string::npos && !could_be_number(cell);
+    };
+    const auto speaks = [&](const Sampled& row) { return fits(row.cells); };
+    const Index count = std::ranges::count_if(rows, speaks);
+    // Where spaces leave other delimiters within most rows' cells, they are only spaces.
+    const Index doubts =
+        delimiter != ' ' ? 0 : std::ranges::count_if(rows, [&](const Sampled& row) {
+          return std::ranges::any_of(row.cells, is_cut_short);
+        });
+    const bool most = 2 * count >= rows.end() - std::ranges::find_if(rows, speaks);
+    return used > 1 && most && 2 * doubts < count ? count : 0;
+  }
+
+  /// Of two delimiters that cut the rows alike, the better one frees more numbers.
+  [[nodiscard]] std::pair<Index, Index> merit() const {
+    const Index count = support();
+    return {count, count > 0 ? std::ranges::count_if(rows.back().cells, could_be_number) : 0};
+  }
+
+  char delimiter;
+  std::vector<Sampled> rows;
+  /// The commonest number of cells, and the most that such rows use.
+  Index usual = 1;
+  Index used = 1;
+
+ private:
+  void measure() {
+    std::map<Index, Index> counts;
+    for (const Sampled& row : rows) {
+      if (const Index size = std::ssize(row.cells);
+          used_cells(row.cells) > 1 && ++counts[size] > counts[usual]) {
+        usual = size;
+      }
+    }
+    for (const Sampled& row : rows) {
+      used = std::ssize(row.cells) == usual ? std::max(used, used_cells(row.cells)) : used;
+    }
+  }
+};
+
+/// Among equals the rarer delimiter wins, since commas also stand within numbers.
+Reading best_reading(LineReader& lines, const RowRequest& request) {
+  if (request.form.delimiter) {
+    return {lines, *request.form.delimiter};
+  }
+  Reading best(lines, '\t');
+  const Cells top = best.rows.empty() ? Cells() : best.rows[0].cells;
+  const bool one_column = top.size() == 1 && request.like != nullptr &&
+                          std::ranges::count(request.like->columns, top[0]) > 0;
+  for (const char delimiter : one_column ? std::string_view() : ";|, ") {
+    Reading other(lines, delimiter);
+    // Decimal commas can stand between delimiting ones only within quotes.
+    const bool cuts_numbers = delimiter == request.form.decimal && !other.rows.empty() &&
+                              lines.peek(other.rows.back().begin)->find('"') == std::string::npos;
+    if (!cuts_numbers && other.merit() > best.merit()) {
+      best = std::move(other);
+    }
+  }
+  if (best.support() == 0) {
+    best.usual = best.used = 1;
+  }
+  return best;
+}
+
+/// Whether the numbers among the cells are 0, 1, 2, ... or 1, 2, 3, ..., as pandas names columns.
+bool counts_up(const Cells& cells) {
+  std::vector<double> numbers;
+  for (const std::string& cell : cells) {
+    if (could_be_number(cell)) {
+      numbers.push_back(cell.find_first_not_of("0123456789") == std::string::npos
+                            ? parse_number(cell).value_or(-1)
+                            : -1);
+    }
+  }
+  const auto jumps = [](double a, double b) { return b != a + 1; };
+  return numbers.size() > 1 && (numbers[0] == 0 || numbers[0] == 1) &&
+         std::ranges::adjacent_find(numbers, jumps) == numbers.end();
+}
+
+bool has_mark(const std::string& cell) { return cell.find_first_of(".,") != std::string::npos; }
+
+/// How a row compares with the rows below it, column by column.
+struct Contrast {
+  Contrast(const Cells& first, std::span<const Sampled> below) {
+    for (std::size_t j = 0; j < first.size(); ++j) {
+      std::multiset<std::string_view> words;
+      Index count = 0;
+      Index fractions = 0;
+      for (const Sampled& row : below) {
+        if (j < row.cells.size() && !is_missing(row.cells[j])) {
+          ++count;
+          if (!could_be_number(row.cells[j])) {
+            words.insert(row.cells[j]);
+          } else if (has_mark(row.cells[j])) {
+            ++fractions;
+          }
+        }
+      }
+      fractional += fractions > 0 ? 1 : 0;
+      all_fractional += fractions == count && count > 1 ? 1 : 0;
+      const bool numeric = 2 * std::ssize(words) < count;
+      if (could_be_number(first[j])) {
+        ++numbers;
+      } else if (numeric) {
+        words_over_numbers += is_missing(first[j]) ? 0 : 1;
+      } else if (words.contains(first[j])) {
+        ++recurring;
+      } else if (!is_missing(first[j]) && count >= 20) {
+        novel += 4 * std::ssize(std::set(words.begin(), words.end())) <= count ? 1 : 0;
+      }
+    }
+  }
+
+  Index numbers = 0;
+  Index words_over_numbers = 0;
+  /// Words that their column has again, and words above a few categories that it has not.
+  Index recurring = 0;
+  Index novel = 0;
+  /// Columns that have some fractions below, and those that have nothing else.
+  Index fractional = 0;
+  Index all_fractional = 0;
+};
+
+/// Nothing if it could be either.
+std::optional<bool> is_header(const Cells& first, std::span<const Sampled> below,
+                              const RowRequest& request) {
+  if (request.form.header) {
+    return request.form.header;
+  }
+  if (request.like != nullptr && request.like->has_names) {
+    const auto is_name = [&](const std::string& cell) {
+      return std::ranges::count(request.like->columns, cell) > 0;
+    };
+    const auto is_named_by_word = [&](const std::string& cell) {
+      return !cell.empty() && !could_be_number(cell) && is_name(cell);
+    };
+    if (std::ranges::any_of(first, is_named_by_word) ||
+        (first.size() > 1 && std::ranges::all_of(first, is_name) &&
+         std::set(first.begin(), first.end()).size() == first.size())) {
+      return true;
+    }
+  }
+  const Contrast contrast(first, below);
+  if (contrast.numbers == 0) {
+    return contrast.words_over_numbers > 0 || contrast.recurring == 0;
+  }
+  const bool named_in_part = contrast.words_over_numbers + contrast.novel > 0;
+  const bool counting = counts_up(first) && contrast.recurring == 0;
+  if (counting && (named_in_part || first[0].empty())) {
+    return true;
+  }
+  if (request.is_matrix) {
+    return false;
+  }
+  if (counting && contrast.numbers > 2) {
+    return contrast.fractional > 0 ? std::optional(true) : std::nullopt;
+  }
+  // Whole numbers above fractions may be names, as wavelengths are.
+  const bool stands_out = std::ranges::none_of(first, has_mark) && contrast.recurring == 0 &&
+                          contrast.all_fractional >= (counting ? 1 : 2);
+  return named_in_part || stands_out ? std::nullopt : std::optional(false);
+}
+
+class LayoutFinder {
+ public:
+  LayoutFinder(LineReader& lines, const RowRequest& request)
+      : start_(lines.location()),
+        request_(request),
+        reading_(best_reading(lines, request)),
+        rows_(reading_.rows) {}
+
+  Layout find(const std::string& comment) {
+    const std::size_t top = first_row();
+    if (top == rows_.size()) {
+      return {reading_.delimiter, reading_.used};  // reading the rows will tell what is wrong
+    }
+    const Sampled& row = rows_[top];
+    const auto named = is_header(row.cells, rows_.subspan(top + 1), request_);
+
+    // R leaves out the heading of its row names, and NumPy writes its header as a comment.
+    if (top > 0 && (named != true || request_.form.header) && heads_row_names(top)) {
+      Cells names = rows_[top - 1].cells;
+      names.insert(names.begin(), "");
+      return with_header(names, rows_[top - 1].begin, row.begin);
+    }
+    if (named == true) {
+      return with_header(row.cells, row.begin, row.end);
+    }
+    if (!named) {
+      throw InputError(
+          location(row),
+          "this row could be data or the columns' names; say which with the option 'header'");
+    }
+    if (const Cells names = commented_header(comment); top == 0 && !names.empty()) {
+      return with_header(names, 0, 0);
+    }
+    for (const Sampled& above : rows_.first(top)) {
+      if (used_cells(above.cells) != 1 || could_be_number(above.cells[0])) {
+        throw InputError(location(above),
+                         fmt::format("this row has {}, but those below have {}; if it is a title, "
+                                     "pass over it with the option 'skip'",
+                                     counted(used_cells(above.cells), "cell"), reading_.used));
+      }
+    }
+    return {reading_.delimiter, reading_.used, {}, row.begin, row.begin};
+  }
+
+ private:
+  [[nodiscard]] Location location(const Sampled& row) const {
+    return {start_.file, start_.line + static_cast<long>(row.begin) + 1};
+  }
+
+  /// A spreadsheet pads its titles with empty cells, so a full header further down comes first.
+  [[nodiscard]] std::size_t first_row() const {
+    const auto first_with = [&](Index used) -> std::size_t {
+      return std::ranges::find_if(
+                 rows_,
+                 [&](const Sampled& row) {
+                   return reading_.fits(row.cells) &&
+                          (used_cells(row.cells) >= used || could_be_number(row.cells[0]));
+                 }) -
+             rows_.begin();
+    };
+    const std::size_t first = first_with(std::min<Index>(reading_.used, 2));
+    const std::size_t full = first_with(reading_.used);
+    const bool named = full > first && full < rows_.size() &&
+                       Contrast(rows_[full].cells, rows_.subspan(full + 1)).words_over_numbers > 0;
+    if (reading_.delimiter == ' ' &&
+        full + 1 < rows_.size()) {  // a title's words may number the columns
+      const Contrast second(rows_[full + 1].cells, rows_.subspan(full + 2));
+      if (second.numbers == 0 && second.words_over_numbers > 1 &&
+          !could_be_number(rows_[full].cells[0])) {
+        return full + 1;
+      }
+    }
+    return named ? full : first;
+  }
+
+  [[nodiscard]] bool heads_row_names(std::size_t top) const {
+    const Sampled& above = rows_[top - 1];
+    std::set<std::string_view> names;
+    return request_.form.header != false && reading_.used > 2 &&
+           std::ssize(above.cells) == reading_.used - 1 &&
+           (above.starts_quoted || std::ranges::none_of(above.cells, could_be_number)) &&
+           std::ranges::all_of(rows_.subspan(top), [&](const Sampled& row) {
+             return row.cells.empty() || ((row.starts_quoted || !has_mark(row.cells[0])) &&
+                                          names.insert(row.cells[0]).second);
+           });
+  }
+
+  [[nodiscard]] Cells commented_header(const std::string& comment) const {
+    Cells names;
+    const bool whole = request_.form.header != false &&
+                       split_row(
+                           comment, {reading_.delimiter}, [] { return nullptr; }, names) == nullptr;
+    return whole && used_cells(names) == reading_.used && reading_.used > 1 &&
+                   std::ranges::none_of(names, could_be_number)
+               ? names
+               : Cells();
+  }
+
+  [[nodiscard]] Layout with_header(Cells names, std::size_t titles, std::size_t before_data) const {
+    names.resize(std::max(used_cells(names), reading_.used));
+    return {reading_.delimiter, std::ssize(names), names, titles, before_data};
+  }
+
+  Location start_;
+  const RowRequest& request_;
+  Reading reading_;
+  std::span<const Sampled> rows_;
+};
+
+}  // namespace
+
+Index used_cells(const std::vector<std::string>& cells) {
+  return cells.rend() - std::find_if(cells.rbegin(), cells.rend(),
+                                     [](const std::string& cell) { return !cell.empty(); });
+}
+
+Layout find_layout(LineReader& lines, const RowRequest& request, const std::string& comment) {
+  return LayoutFinder(lines, request).find(comment);
+}
+
+}  // namespace gpclab

@@ -1,0 +1,137 @@
+// LIBSVM's sparse text: a label, then index:value for each feature that is not zero.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "data/rows.hpp"
+
+namespace gpclab {
+namespace {
+
+struct SparseRow {
+  std::string_view label;
+  std::vector<std::pair<Index, std::string_view>> values{};
+  /// The first word that is no pair.
+  std::string_view stray{};
+};
+
+SparseRow split_pairs(std::string_view line) {
+  line = trim(line.substr(0, line.find('#')));
+  const auto take_word = [&] {
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    line = trim(line.substr(word.size()));
+    return word;
+  };
+  SparseRow row{line.substr(0, line.find_first_of(" \t")).find(':') == std::string_view::npos
+                    ? take_word()
+                    : "?"};
+  while (!line.empty() && row.stray.empty()) {
+    const std::string_view word = take_word();
+    Index index = -1;
+    const char* const colon = std::from_chars(word.begin(), word.end(), index).ptr;
+    if (word.starts_with("qid:")) {
+      continue;  // it groups rows for ranking
+    }
+    if (index < 0 || colon == word.end() || *colon != ':') {
+      row.stray = word;
+    } else {
+      row.values.emplace_back(index, std::string_view(colon + 1, word.end()));
+    }
+  }
+  return row;
+}
+
+/// The features are x1, x2, ... (from x0, if the file counts so), and the label is the last column.
+class LibsvmRows final : public RowSource {
+ public:
+  LibsvmRows(LineReader lines, const std::vector<std::string>& known) : lines_(std::move(lines)) {
+    header = {lines_.location().file};
+    form = "LIBSVM";
+    names = known;
+    has_names = !known.empty();
+    if (has_names) {
+      first_ = names.front() == "x0" ? 0 : 1;
+      last_ = first_ + std::ssize(names) - 2;
+      return;
+    }
+    find_range();
+    for (Index index = first_; index <= last_; ++index) {
+      names.push_back(fmt::format("x{}", index));
+    }
+    names.emplace_back("y");
+  }
+
+  bool next(Row& row) override {
+    do {
+      if (!lines_.next(line_)) {
+        return false;
+      }
+    } while (is_blank_or_comment(line_));
+    row.where = lines_.location();
+    const SparseRow sparse = split_pairs(line_);
+    if (!sparse.stray.empty()) {
+      throw InputError(row.where,
+                       fmt::format("'{}' is not of LIBSVM's form index:value", sparse.stray));
+    }
+    row.cells.assign(names.size(), "0");
+    row.cells.back() = sparse.label;
+    for (Index previous = first_ - 1; const auto& [index, value] : sparse.values) {
+      if (index <= std::exchange(previous, index)) {
+        throw InputError(row.where, fmt::format("the index {} is out of order; they rise from {}",
+                                                index, first_));
+      }
+      if (index <= last_) {
+        row.cells[index - first_] = value;
+      } else {
+        ++beyond_;
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::vector<std::string> notices() const override {
+    if (beyond_ == 0) {
+      return {};
+    }
+    return {fmt::format("left out {} beyond x{}, where the training file has none",
+                        counted(beyond_, "value"), last_)};
+  }
+
+ private:
+  void find_range() {
+    constexpr Index kMostFeatures = 1'000'000;
+    for (std::size_t k = 0; lines_.peek(k) != nullptr; ++k) {
+      for (const auto& [index, value] :
+           split_pairs(is_comment(*lines_.peek(k)) ? std::string_view() : *lines_.peek(k)).values) {
+        first_ = std::min(first_, index);
+        last_ = std::max(last_, index);
+      }
+      if (last_ > kMostFeatures) {
+        throw InputError({header.file, lines_.location().line + static_cast<long>(k) + 1},
+                         "an index is over a million; features are held in full, zeros included");
+      }
+    }
+  }
+
+  LineReader lines_;
+  std::string line_;
+  Index first_ = 1;
+  Index last_ = 0;
+  Index beyond_ = 0;
+};
+
+}  // namespace
+
+bool is_libsvm(std::string_view line) {
+  const SparseRow row = split_pairs(line);
+  return row.label.find_first_of(",;|") == std::string_view::npos && !row.values.empty() &&
+         row.stray.empty() && parse_number(row.values[0].second);
+}
+
+std::unique_ptr<RowSource> libsvm_rows(LineReader lines, const std::vector<std::string>& names) {
+  return std::make_unique<LibsvmRows>(std::move(lines), names);
+}
+
+}  // namespace gpclab

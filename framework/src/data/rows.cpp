@@ -1,0 +1,117 @@
+#include "data/rows.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/memory.hpp"
+#include "base/process.hpp"
+
+namespace gpclab {
+namespace {
+
+/// MATLAB and Octave also write plain text under the same ending.
+bool is_matlab(const std::filesystem::path& file) {
+  std::string start;
+  if (std::error_code unknown; is_regular_file(file, unknown)) {
+    InputFile(file).append_to(start);
+  }
+  return start.find('\0') != std::string::npos &&
+         (start.starts_with("MATLAB") || lower_case(file.extension().string()) == ".mat");
+}
+
+/// A program of its own turns the arrays into CSV. That keeps matio, HDF5 and all that they link
+/// out of every other start, and a damaged file cannot take this process down.
+std::unique_ptr<RowSource> matlab_rows(const std::filesystem::path& file,
+                                       const RowRequest& request) {
+  std::vector<std::string> words{library_file().parent_path() / "gpclab" / "read-mat", file,
+                                 fmt::format("{:.0f}", memory_limit())};
+  words.insert(words.end(), request.form.variables.begin(), request.form.variables.end());
+  Finished converted = run_program(words);
+  if (converted.status != 0) {
+    const bool explained = converted.status == 2 || converted.status == Finished::kNotFound;
+    throw InputError({file.string()}, explained ? std::string(trim(converted.errors))
+                                                : "the MATLAB file is damaged");
+  }
+  // With the header on line 0, a line's number is that of its row.
+  auto rows = delimited_rows(LineReader(std::move(converted.output), {file.string(), -1}),
+                             {{',', '.', true}}, "");
+  rows->has_names = false;
+  rows->form = "MATLAB";
+  if (!converted.errors.empty()) {
+    rows->remarks.emplace_back(trim(converted.errors));
+  }
+  return rows;
+}
+
+}  // namespace
+
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with('#')) {
+    return line.starts_with('%');
+  }
+  const std::size_t end =
+      std::min(line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1), line.size());
+  const bool is_error = end > 3 && end < line.size() && (line[end] == '!' || line[end] == '?');
+  return !is_error && !is_missing(line.substr(0, end));
+}
+
+bool names_identifier(const std::string& name) {
+  const std::string lower = lower_case(name);
+  const std::string stem = name.substr(0, name.size() - std::min<std::size_t>(name.size(), 2));
+  const bool ends_in_word = stem.empty() ||
+                            std::string_view("_ .-").find(stem.back()) != std::string_view::npos ||
+                            (name[stem.size()] == 'I' && stem.back() >= 'a' && stem.back() <= 'z');
+  return name.empty() || lower == "rownames" || lower == "row.names" ||
+         lower.starts_with("unnamed: 0") || name == "...1" ||
+         (lower.ends_with("id") && ends_in_word);
+}
+
+void require_distinct_names(const RowSource& source) {
+  std::set<std::string_view> seen;
+  for (const std::string& name : source.names) {
+    if (!seen.insert(name).second) {
+      throw InputError(
+          source.header,
+          fmt::format("two columns are named '{}'; if this row is data, set the option 'header'",
+                      name));
+    }
+  }
+}
+
+std::unique_ptr<RowSource> open_rows(const std::filesystem::path& file, const RowRequest& request) {
+  if (is_matlab(file)) {
+    return matlab_rows(file, request);
+  }
+  if (!request.form.variables.empty()) {
+    throw InputError({file.string()}, "only a MATLAB file has variables to choose");
+  }
+  LineReader lines(file);
+  std::string line;
+  for (Index k = 0; k < request.form.skip && lines.next(line); ++k) {
+  }
+  std::string comment;
+  while (lines.peek(0) != nullptr && is_blank_or_comment(*lines.peek(0))) {
+    lines.next(line);
+    comment = is_comment(line) ? trim(line).substr(1) : "";
+  }
+  if (lines.peek(0) == nullptr) {
+    throw InputError({file.string()}, "the file has no rows of data");
+  }
+  if (lower_case(trim(*lines.peek(0)).substr(0, 9)) == "@relation") {
+    return arff_rows(std::move(lines));
+  }
+  // A row of zeros is a label alone, so the first line may not tell.
+  for (std::size_t k = 0; k < 100 && !request.form.delimiter && lines.peek(k) != nullptr; ++k) {
+    if (is_libsvm(*lines.peek(k))) {
+      return libsvm_rows(std::move(lines), request.sparse_names);
+    }
+    if (!parse_number(trim(*lines.peek(k)))) {
+      break;
+    }
+  }
+  return delimited_rows(std::move(lines), request, comment);
+}
+
+}  // namespace gpclab

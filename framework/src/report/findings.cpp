@@ -1,0 +1,161 @@
+#include "report/findings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "report/standings.hpp"
+#include "study/comparison.hpp"
+
+namespace gpclab {
+namespace {
+
+using Sentences = std::vector<std::string>;
+
+void count_cells(const Results& results, Sentences& all) {
+  std::vector<std::string> parts;
+  Index total = results.count(Status::converged);
+  for (const auto& [status, fate] :
+       {std::pair(Status::failed, "failed"), std::pair(Status::skipped, "not computed"),
+        std::pair(Status::not_converged, "not converged")}) {
+    if (const Index count = results.count(status); count > 0) {
+      parts.push_back(fmt::format("{} {}", count, fate));
+      total += count;
+    }
+  }
+  if (!parts.empty()) {
+    all.push_back(fmt::format("Of {}: {}. The reasons are under Failures and warnings.",
+                              counted(total, "cell"), list_names(parts)));
+  }
+}
+
+void count_expectations(const Results& results, const std::vector<Expectation>& expectations,
+                        Sentences& all) {
+  const auto met = std::ranges::count_if(
+      expectations, [&](const Expectation& each) { return judge(each, results).met; });
+  if (!expectations.empty()) {
+    all.push_back(fmt::format("The study meets {} of its {}.", met,
+                              counted(std::ssize(expectations), "expectation")));
+  }
+}
+
+/// Over all of a method's cells, whatever their data set and sweep point.
+void measure_distances(const Results& results, Sentences& all) {
+  constexpr std::size_t kMostMethods = 8;
+  struct Gaps {
+    std::vector<double> probability{}, evidence{};
+    bool same_posterior = true;
+  };
+  std::map<std::string, Gaps> gaps;
+  for (const Series& series : results.series) {
+    for (const CellResult& cell : series.cells) {
+      const auto distance = [&](Distance column) {
+        return cell.scores.at(metric_count(results) + column);
+      };
+      if (series.setting.method != results.reference && !cell.scores.empty() &&
+          distance(kMeanProbabilityError)) {
+        Gaps& own = gaps[series.setting.method];
+        own.probability.push_back(*distance(kMeanProbabilityError));
+        own.same_posterior = own.same_posterior && distance(kSameHyperparameters) == 1;
+        if (distance(kEvidenceError)) {
+          own.evidence.push_back(std::abs(*distance(kEvidenceError)));
+        }
+      }
+    }
+  }
+  std::vector<std::pair<std::string, Gaps>> ranked(gaps.begin(), gaps.end());
+  std::ranges::stable_sort(
+      ranked, {}, [](const auto& entry) { return average(entry.second.probability).mean; });
+  ranked.resize(std::min(ranked.size(), kMostMethods));
+  for (const auto& [name, own] : ranked) {
+    all.push_back(fmt::format(
+        "Averaged over {}, {} is {:.2g} from {} in its probabilities{}{}.",
+        counted(std::ssize(own.probability), "cell"), name, average(own.probability).mean,
+        results.reference,
+        own.evidence.empty()
+            ? ""
+            : fmt::format(" and {:.2g} in its log evidence", average(own.evidence).mean),
+        own.same_posterior ? "" : ", with a model or hyperparameters that differ"));
+  }
+  if (gaps.size() > ranked.size()) {
+    all.emplace_back("The other methods are further from it.");
+  }
+}
+
+std::string best_rank(const Ranking& ranking, const MetricColumn& metric) {
+  constexpr Index kFewestDatasets = 5;  // below this, χ² is no guide to the statistic
+  const Friedman& test = ranking.test;
+  Index best = 0;
+  const double rank = test.mean_ranks.minCoeff(&best);
+  return fmt::format(
+      "Across {} data sets, {} {} the best average rank by {}, {:.2f} of {}. {}.", ranking.datasets,
+      ranking.names[best], (test.mean_ranks.array() == rank).count() > 1 ? "ties for" : "has",
+      metric.name, rank, ranking.names.size(),
+      ranking.datasets < kFewestDatasets
+          ? "They are too few for the Friedman test to judge"
+          : fmt::format("The Friedman test {} the methods apart (p = {:.2g})",
+                        test.p_value < kSignificance ? "tells" : "does not tell", test.p_value));
+}
+
+std::string winner(const Contest& contest, const Results& results, std::size_t metric) {
+  const MetricColumn& column = results.metrics[metric];
+  const auto merit = [&](const Contender& each) { return standing(*each.series, results, metric); };
+  const Contender& top = *std::ranges::max_element(contest.contenders, {}, merit);
+  const Average score = average_score(*top.series, metric);
+  const bool alone = contest.contenders.size() == 1;
+  if (score.count == 0 || (!alone && !is_comparable(contest, column))) {
+    return "";
+  }
+  if (top.picked) {
+    return fmt::format("On {}, the best point of {} by {} is {}, with {} {}.", contest.name,
+                       top.name, results.metrics[0].name, point_text(top.series->setting.point),
+                       column.name, score.text());
+  }
+  if (alone) {
+    return fmt::format("On {}, the {} of {} is {}.", contest.name, column.name, top.name,
+                       score.text());
+  }
+  const std::vector<const Contender*> best = leaders(contest, results, metric);
+  std::vector<std::string> rivals;
+  std::ranges::transform(best.begin() + (best.empty() ? 0 : 1), best.end(),
+                         std::back_inserter(rivals), &Contender::name);
+  return fmt::format(
+      "On {}, {} {} the {} {}, {}; {}.", contest.name, top.name,
+      std::ranges::count(contest.contenders, merit(top), merit) > 1 ? "ties for" : "has",
+      column.higher_is_better ? "highest" : "lowest", column.name, score.text(),
+      best.empty() || best[0] != &top ? "no paired test applies"
+      : rivals.empty()
+          ? "a paired test tells it from each rival that can be tested"
+          : fmt::format("a paired test cannot tell it from {}", list_names(rivals, 4)));
+}
+
+}  // namespace
+
+std::vector<std::string> findings(const Results& results,
+                                  const std::vector<Expectation>& expectations) {
+  constexpr std::size_t kMostContests = 6;
+  Sentences all;
+  const std::vector<Contest> held = contests(results);
+  const std::size_t metric = main_metric(results);
+  count_cells(results, all);
+  count_expectations(results, expectations, all);
+  if (!results.reference.empty()) {
+    measure_distances(results, all);
+  }
+  if (const auto ranking = rank_across_datasets(results, metric)) {
+    all.push_back(best_rank(*ranking, results.metrics[metric]));
+  }
+  for (const Contest& contest : std::span(held).first(std::min(held.size(), kMostContests))) {
+    all.push_back(winner(contest, results, metric));
+  }
+  if (held.size() > kMostContests) {
+    all.push_back(
+        fmt::format("The table has {} more such comparisons.", held.size() - kMostContests));
+  }
+  std::erase(all, "");
+  return all;
+}
+
+}  // namespace gpclab

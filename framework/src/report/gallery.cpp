@@ -1,0 +1,195 @@
+#include "report/gallery.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "base/text.hpp"
+#include "report/standings.hpp"
+#include "study/comparison.hpp"
+
+namespace gpclab {
+namespace {
+
+/// The series at some positions, in runs that share a data set.
+std::vector<std::vector<std::size_t>> by_dataset(const Results& results,
+                                                 const std::vector<std::size_t>& positions) {
+  std::vector<std::vector<std::size_t>> groups;
+  for (const std::size_t k : positions) {
+    if (groups.empty() ||
+        results.series[groups.back()[0]].setting.dataset != results.series[k].setting.dataset) {
+      groups.emplace_back();
+    }
+    groups.back().push_back(k);
+  }
+  return groups;
+}
+
+std::vector<const Series*> series_at(const Results& results,
+                                     const std::vector<std::size_t>& positions) {
+  std::vector<const Series*> found(positions.size());
+  std::ranges::transform(positions, found.begin(),
+                         [&](std::size_t k) { return &results.series[k]; });
+  return found;
+}
+
+/// Kind by kind. Every kind is tried that might suit; one that finds nothing to draw is dropped.
+std::vector<FigureRequest> suitable_requests(const Results& results, const ResultFolder& folder) {
+  constexpr Index kFewestRows = 20;
+  constexpr std::size_t kMostDatasets = 6;
+  std::vector<std::size_t> all(results.series.size());
+  std::iota(all.begin(), all.end(), 0);
+  auto datasets = by_dataset(results, all);
+  datasets.resize(std::min(datasets.size(), kMostDatasets));
+
+  std::vector<FigureRequest> requests;
+  const auto ask = [&](const char* type, const std::vector<std::size_t>& series,
+                       std::size_t metric = 0) {
+    requests.push_back({Registry().resolve(figure_option(), Config::plain(type)), series, metric});
+  };
+  const std::size_t distances = metric_count(results);
+  for (const auto& own : datasets) {
+    const std::size_t swept = numeric_sweeps(series_at(results, own), 3).size();
+    const bool few = own.size() <= kMostLines;
+    for (const std::size_t metric :
+         swept > 0 ? std::set<std::size_t>{0, main_metric(results)} : std::set<std::size_t>()) {
+      ask(swept > 1 ? "contours" : "sweep", own, metric);
+    }
+    ask("predictive", own);
+    if (few) {
+      ask("probabilities", own);
+      ask("relevance", own);
+    }
+    // Diagnostics for every data set would bury the rest.
+    if (&own == datasets.data()) {
+      if (own.size() > 2 && swept == 0 && few) {
+        ask("error_time", own,
+            results.reference.empty() ? main_metric(results) : distances + kMeanProbabilityError);
+      }
+      if (few) {
+        ask("tuning", own);
+      }
+      const Series& first = results.series[own[0]];
+      if (const auto record = folder.load_success(first.keys.at(0));
+          few && record && record->trial.test.size() * std::ssize(first.keys) >= kFewestRows) {
+        ask("reliability", own);
+        ask("rejection", own);
+        ask("latent_histogram", {own[0]});
+      }
+    }
+  }
+  const std::vector<Schema>& kinds = figure_option().variants;
+  std::ranges::stable_sort(requests, {}, [&](const FigureRequest& request) {
+    return std::ranges::find(kinds, request.type(), &Schema::name);
+  });
+  return requests;
+}
+
+std::string file_name(const std::string& words) {
+  std::string name;
+  for (const char letter : lower_case(words)) {
+    if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
+      name += letter;
+    } else if (!name.ends_with('-')) {
+      name += '-';
+    }
+  }
+  name.resize(std::min<std::size_t>(name.size(), 80));
+  return name.substr(0, name.find_last_not_of('-') + 1);
+}
+
+class Curator {
+ public:
+  Curator(const Agenda& agenda, const Results& results, const ResultFolder& folder)
+      : results_(results),
+        folder_(folder),
+        rerun_(fmt::format("gpclab run {} --out {}",
+                           shell_word(agenda.file.empty() ? "STUDY.yaml" : agenda.file),
+                           shell_word(folder.path().string()))) {
+    for (const std::string& assignment : agenda.overrides) {
+      rerun_.append(" --set ").append(shell_word(assignment));
+    }
+  }
+
+  void hang(const FigureRequest& request, bool asked) {
+    static const std::map<std::string, Figures (*)(const Scene&)> plots{
+        {"sweep", plot_sweep},
+        {"contours", plot_contours},
+        {"error_time", plot_error_time},
+        {"probabilities", plot_probabilities},
+        {"reliability", plot_reliability},
+        {"rejection", plot_rejection},
+        {"latent_histogram", plot_latent_histogram},
+        {"predictive", plot_predictive},
+        {"prior_draws", plot_prior_draws},
+        {"relevance", plot_relevance},
+        {"tuning", plot_tuning}};
+    const std::string& type = request.type();
+    const Config* const title = request.options.find("title");
+    const bool of_scores = type == "sweep" || type == "contours" || type == "error_time";
+    const std::string kind =
+        of_scores ? fmt::format("{} {}", type, results_.metrics[request.metric].name) : type;
+    for (const auto& positions : by_dataset(results_, request.series)) {
+      // What has been asked for on a data set replaces the same kind unasked.
+      const std::pair place(kind, results_.series[positions[0]].setting.dataset);
+      if (asked) {
+        asked_.insert(place);
+      } else if (asked_.contains(place)) {
+        continue;
+      }
+      std::vector<std::string> unheeded;
+      if (std::ranges::all_of(positions, [&](std::size_t k) {
+            return average_seconds(results_.series[k]).count == 0;
+          })) {
+        (asked ? gallery.gaps : unheeded)
+            .push_back(
+                fmt::format("the figure '{}' on {}: no cell has a result", type, place.second));
+        continue;
+      }
+      std::string caveat;
+      for (Figure& figure :
+           plots.at(type)({results_, folder_, request, series_at(results_, positions), rerun_,
+                           asked ? gallery.gaps : unheeded, caveat})) {
+        figure.caption += caveat;
+        const std::string stem = file_name(fmt::format("{} {}", kind, figure.subject));
+        std::string name = stem;
+        for (int copy = 2; !names_.insert(name).second; ++copy) {
+          name = fmt::format("{}-{}", stem, copy);
+        }
+        gallery.exhibits.push_back({name,
+                                    title != nullptr
+                                        ? fmt::format("{} ({})", title->text(), figure.subject)
+                                        : figure.subject,
+                                    std::move(figure), asked});
+      }
+    }
+  }
+
+  Gallery gallery;
+
+ private:
+  const Results& results_;
+  const ResultFolder& folder_;
+  std::string rerun_;
+  std::set<std::pair<std::string, std::string>> asked_;
+  std::set<std::string> names_;
+};
+
+}  // namespace
+
+Gallery plan_gallery(const Agenda& agenda, const Results& results, const ResultFolder& folder) {
+  Curator curator(agenda, results, folder);
+  for (const FigureRequest& request : agenda.report.figures) {
+    curator.hang(request, true);
+  }
+  for (const FigureRequest& request : agenda.report.automatic ? suitable_requests(results, folder)
+                                                              : std::vector<FigureRequest>()) {
+    curator.hang(request, false);
+  }
+  return std::move(curator.gallery);
+}
+
+}  // namespace gpclab

@@ -1,0 +1,237 @@
+#include "report/gnuplot.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <boost/locale/encoding_utf.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "base/text.hpp"
+
+namespace gpclab {
+namespace {
+
+using Mark = Layer::Mark;
+
+/// Okabe and Ito's colours, which colour-blind readers tell apart, without their faint yellow.
+constexpr std::array kPalette{"0072b2", "d55e00", "009e73", "cc79a7", "e69f00", "56b4e9", "000000"};
+constexpr std::array kShapes{7, 5, 9, 13, 11, 6, 4, 8, 12, 10, 1, 2};
+
+/// Long names would crowd out the plot. They tend to differ at their ends.
+std::string shortened(const std::string& text, std::size_t most) {
+  using boost::locale::conv::utf_to_utf;
+  std::u32string letters = utf_to_utf<char32_t>(printable(text));
+  return utf_to_utf<char>(letters.size() <= most
+                              ? letters
+                              : letters.replace(most / 3, letters.size() - most + 3, U"..."));
+}
+
+/// The least and greatest that a layer reaches along an axis.
+std::pair<double, double> extent(const Layer& layer, Index axis, bool with_errors) {
+  Array low = layer.data.col(axis);
+  Array high = low;
+  if (layer.mark == Mark::segments || (layer.mark == Mark::band && axis == 1)) {
+    const auto other = layer.data.col(layer.mark == Mark::band ? 2 : 2 + axis).array();
+    low = low.min(other);
+    high = high.max(other);
+  }
+  const bool has_errors =
+      layer.mark == Mark::bars || layer.mark == Mark::spans
+          ? axis == 0
+          : axis == 1 && (layer.mark == Mark::joined_points || layer.mark == Mark::lone_points);
+  if (has_errors && with_errors) {
+    low -= layer.data.col(2).array();
+    high += layer.data.col(2).array();
+  }
+  return {layer.mark == Mark::bars && axis == 0 ? 0 : low.minCoeff(), high.maxCoeff()};
+}
+
+std::string axis_settings(const Figure& figure, Index which) {
+  const Axis& axis = which == 0 ? figure.x : figure.y;
+  const char name = which == 0 ? 'x' : 'y';
+  const auto reach = [&](bool with_errors) {
+    Eigen::Array2d ends(std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest());
+    for (const Layer& layer : figure.layers) {
+      const auto [low, high] = extent(layer, which, with_errors);
+      ends << std::min(ends[0], low), std::max(ends[1], high);
+    }
+    return ends;
+  };
+  const bool fixed = !axis.range.empty();
+  Eigen::Array2d ends = fixed ? Eigen::Array2d(axis.range[0], axis.range[1]) : reach(false);
+  const bool logarithmic = axis.prefers_log && ends[0] > 0 && ends[1] >= kLogSpan * ends[0];
+  const Eigen::Array2d outwards(-1, 1);
+  if (!axis.ticks.empty()) {
+    ends << -0.6, static_cast<double>(axis.ticks.size()) - 0.4;
+  } else if (fixed) {  // a mark on the very edge would be cut off
+    ends = logarithmic ? Eigen::Array2d(ends * (outwards * std::log(ends[1] / ends[0]) / 100).exp())
+                       : ends + outwards * (ends[1] - ends[0]) / 100;
+  } else if (logarithmic) {
+    ends << std::max(reach(true)[0], ends[0] / 2), reach(true)[1];
+    ends *= (outwards * std::log(ends[1] / ends[0]) / 25).exp();
+  } else {
+    ends = reach(true);
+    const double size = ends.abs().maxCoeff();
+    const double margin = ends[1] - ends[0] > 1e-9 * size ? (ends[1] - ends[0]) / 25
+                          : size > 0                      ? size / 10
+                                                          : 1;
+    ends << (ends[0] == 0 && which == (figure.layers[0].mark == Mark::bars ? 0 : 1)
+                 ? 0
+                 : ends[0] - margin),
+        ends[1] + margin;
+  }
+  std::string text = fmt::format("set {0}label {1} offset {4}\nset {0}range [{2:.9e}:{3:.9e}]\n",
+                                 name, gnuplot_text(shortened(axis.label, which == 0 ? 70 : 45)),
+                                 ends[0], ends[1], which == 0 ? "0, 0.6" : "0.5, 0");
+  if (logarithmic) {
+    text += fmt::format("set logscale {}\n", name);
+  }
+  std::vector<std::string> ticks;
+  // Two or three powers of ten are too few to read an axis by.
+  for (int power = logarithmic ? static_cast<int>(std::floor(std::log10(ends[0]))) : 0;
+       logarithmic && ends[1] < 300 * ends[0] && std::pow(10, power) < ends[1]; ++power) {
+    ticks.push_back(fmt::format("1e{0}, 2e{0}, 5e{0}", power));
+  }
+  for (const std::string& tick : axis.ticks) {
+    std::string format;  // a tick's label is a format
+    for (const char letter : shortened(tick, 38)) {
+      format.append(letter == '%' ? 2 : 1, letter);
+    }
+    ticks.push_back(fmt::format("{} {}", gnuplot_text(format), ticks.size()));
+  }
+  if (!ticks.empty()) {
+    text += fmt::format("set {}tics ({})\n", name, fmt::join(ticks, ", "));
+  }
+  return text;
+}
+
+std::string plot_clause(const Layer& layer, std::size_t index, const std::string& name) {
+  const std::size_t style = std::max(layer.colour, 0);
+  const char* const colour = layer.colour == Layer::kGrey    ? "999999"
+                             : layer.colour == Layer::kBlack ? "000000"
+                                                             : kPalette.at(style % kPalette.size());
+  const std::string pen = fmt::format("linecolor rgb '#{}'", colour);
+  const std::string shape = fmt::format("pointtype {}", kShapes.at(style % kShapes.size()));
+  const std::string line =
+      fmt::format("{} linewidth 1.8 dashtype {}", pen, style < kPalette.size() ? 1 : 3);
+  const std::string source = fmt::format("'{}.dat' index {} using", name, index);
+  const auto clause = [&](std::string_view how) {
+    return fmt::format("{} {} title {}", source, how, gnuplot_text(shortened(layer.title, 60)));
+  };
+  const auto under = [&](std::string_view how) {
+    return fmt::format("{} {} notitle, \\\n     ", source, how);
+  };
+  switch (layer.mark) {
+    case Mark::line:
+      return clause(fmt::format("1:2 with lines {}", line));
+    case Mark::thin_line:
+      return clause(fmt::format("1:2 with lines {} linewidth 0.9", pen));
+    case Mark::dashed_line:
+      return clause(fmt::format("1:2 with lines {} linewidth 1.2 dashtype 2", pen));
+    case Mark::points:
+      return clause(fmt::format("1:2 with points {} {} pointsize 0.5", pen, shape));
+    case Mark::dots:
+      return clause(fmt::format("1:2 with points {} {} pointsize 0.32", pen, shape));
+    case Mark::joined_points:
+      return under(fmt::format("1:2:3 with yerrorbars {} pointtype -1", pen)) +
+             clause(fmt::format("1:2 with linespoints {} {} pointsize 0.55", line, shape));
+    case Mark::lone_points:
+      return under(fmt::format("1:2:3 with yerrorbars {} pointtype -1", pen)) +
+             clause(fmt::format("1:2 with points {} {} pointsize 0.7", pen, shape));
+    case Mark::spans:
+      return clause(fmt::format("1:2:3 with xerrorbars {} {} pointsize 0.7", pen, shape));
+    case Mark::bars:
+      return under(fmt::format(
+                 "($1/2):2:($1/2):(0.35) with boxxyerror {} fillstyle solid 0.55 noborder", pen)) +
+             clause("1:2:3 with xerrorbars linecolor rgb '#000000' pointtype -1");
+    case Mark::steps:
+      return clause(fmt::format("1:2 with histeps {}", line));
+    case Mark::band:
+      return clause(
+          fmt::format("1:2:3 with filledcurves {} fillstyle transparent solid 0.2 noborder", pen));
+    case Mark::segments:
+      return clause(fmt::format("1:2:($3-$1):($4-$2) with vectors nohead {} linewidth 1.2", pen));
+    case Mark::labels:
+      return clause("1:2:(stringcolumn(3)) with labels boxed font ',9'");
+  }
+  return "";
+}
+
+/// The terminals' sizes, which leave the plot its room above the legend.
+std::string canvas(const Figure& figure, const std::string& name) {
+  Index entries = 0;
+  Index longest = 0;
+  for (const Layer& layer : figure.layers) {
+    entries += layer.title.empty() ? 0 : 1;
+    longest = std::max(longest, characters(shortened(layer.title, 60)));
+  }
+  const Index columns = std::clamp<Index>(62 / (longest + 7), 1, 5);
+  const double height = std::max(3.6, 1 + 0.2 * static_cast<double>(figure.y.ticks.size())) +
+                        0.2 * static_cast<double>((entries + columns - 1) / columns);
+  return fmt::format(
+      "set key below center horizontal Left reverse samplen 2 width 1 height 0.8 maxcols {3}\n"
+      "do for [pass = 1:2] {{\n"
+      "  if (pass == 1) {{\n"
+      "    set terminal svg size 540, {1:.0f} noenhanced font 'Helvetica,12' background '#ffffff'\n"
+      "    set output '{0}.svg'\n"
+      "  }} else {{\n"
+      "    set terminal pdfcairo size 5.4, {2:.1f} noenhanced font 'Helvetica,12' pointscale 0.9\n"
+      "    set output '{0}.pdf'\n"
+      "  }}\n",
+      name, 100 * height, height, columns);
+}
+
+}  // namespace
+
+// Between double quotes, backquotes run a command and @ starts a macro, but only as written.
+std::string gnuplot_text(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : printable(text)) {
+    const bool plain = std::string_view("\\\"`@{}#;'").find(letter) == std::string_view::npos;
+    const auto code = static_cast<unsigned char>(letter);
+    // An escape that starts with 0 takes four digits.
+    quoted += plain ? std::string(1, letter) : fmt::format("\\{:0{}o}", code, code < 0100 ? 4 : 3);
+  }
+  return quoted + '"';
+}
+
+Drawing to_gnuplot(Figure figure, const std::string& name) {
+  Drawing drawing;
+  for (Layer& layer : figure.layers) {
+    std::vector<Index> finite;
+    for (Index i = 0; i < layer.data.rows(); ++i) {
+      if (layer.data.row(i).allFinite()) {
+        finite.push_back(i);
+      }
+    }
+    drawing.omitted += layer.data.rows() - std::ssize(finite);
+    layer.data = layer.data(finite, Eigen::seqN(0, layer.data.cols())).eval();
+  }
+  std::erase_if(figure.layers, [](const Layer& layer) { return layer.data.size() == 0; });
+  if (figure.layers.empty()) {
+    return drawing;
+  }
+  std::vector<std::string> clauses;
+  for (const Layer& layer : figure.layers) {
+    drawing.data += fmt::format("# {}: {}\n", clauses.size(), printable(layer.title));
+    for (const auto& row : layer.data.rowwise()) {
+      drawing.data += fmt::format("{}\n", fmt::join(row.begin(), row.end(), " "));
+    }
+    drawing.data += "\n\n";
+    clauses.push_back(plot_clause(layer, clauses.size(), name));
+  }
+  drawing.script = fmt::format(
+      "# Run in this folder: gnuplot {}.gp\n"
+      "set encoding utf8\nset border 3\nset tics out nomirror scale 0.6, 0.3\nset format '%g'\nset "
+      "errorbars 0.5\n"
+      "set style textbox opaque noborder margins 0.3, 0.1\n{}{}{}{}  plot {}\n}}\n",
+      name, figure.has_grid ? "set grid linecolor rgb '#e4e4e4' dashtype 1 linetype 1\n" : "",
+      axis_settings(figure, 0), axis_settings(figure, 1), canvas(figure, name),
+      fmt::join(clauses, ", \\\n     "));
+  return drawing;
+}
+
+}  // namespace gpclab

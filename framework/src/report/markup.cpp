@@ -1,0 +1,214 @@
+#include "report/markup.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <sstream>
+
+#include "base/text.hpp"
+#include "data/csv.hpp"
+#include "report/text_table.hpp"
+
+namespace gpclab {
+namespace {
+
+/// Control characters are spelt out first.
+std::string escaped(std::string_view text,
+                    std::initializer_list<std::pair<std::string_view, std::string_view>> escapes) {
+  const std::string source = printable(text);
+  std::string result;
+  for (std::string_view rest = source; !rest.empty();) {
+    const auto* const escape = std::ranges::find_if(
+        escapes, [&](const auto& each) { return rest.starts_with(each.first); });
+    result += escape != escapes.end() ? escape->second : rest.substr(0, 1);
+    rest.remove_prefix(escape != escapes.end() ? escape->first.size() : 1);
+  }
+  return result;
+}
+
+/// The header and then each row, as `write(entry, whether it is a number)` gives their cells.
+std::vector<std::vector<std::string>> written(const Sheet& sheet, const auto& write) {
+  std::vector<std::vector<std::string>> lines(sheet.rows.size() + 1);
+  for (std::size_t j = 0; j < sheet.header.size(); ++j) {
+    lines[0].push_back(write(Sheet::Entry{sheet.header[j]}, false));
+    for (std::size_t i = 0; i < sheet.rows.size(); ++i) {
+      lines[i + 1].push_back(write(sheet.rows[i][j], j >= sheet.text_columns));
+    }
+  }
+  return lines;
+}
+
+/// Whether a rule goes above this row: where a data set follows another of several rows.
+bool starts_group(const Sheet& sheet, std::size_t row) {
+  const auto name = [&](std::size_t k) { return sheet.rows[k][0].text; };
+  return sheet.header[0] == "dataset" && row > 1 && name(row) != name(row - 1) &&
+         name(row - 1) == name(row - 2);
+}
+
+std::string full_caption(const Sheet& sheet) {
+  return sheet.note.empty() ? sheet.caption : sheet.caption + " " + sheet.note;
+}
+
+}  // namespace
+
+std::string html_text(std::string_view text) {
+  return escaped(text,
+                 {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
+}
+
+// Brackets and stars would be read as arguments of the \\ before them, and quotes and dashes would
+// join into ligatures.
+std::string latex_text(std::string_view text) {
+  std::string latex = escaped(text, {{"\\", R"(\textbackslash{})"},
+                                     {"{", R"(\{)"},
+                                     {"}", R"(\})"},
+                                     {"$", R"(\$)"},
+                                     {"&", R"(\&)"},
+                                     {"#", R"(\#)"},
+                                     {"%", R"(\%)"},
+                                     {"_", R"(\_)"},
+                                     {"^", R"(\textasciicircum{})"},
+                                     {"~", R"(\textasciitilde{})"},
+                                     {"<", R"(\textless{})"},
+                                     {">", R"(\textgreater{})"},
+                                     {"|", R"(\textbar{})"},
+                                     {"`", R"(\textasciigrave{})"},
+                                     {"'", R"(\textquotesingle{})"},
+                                     {"\"", R"(\texttt{\char34})"},
+                                     {"[", "{[}"},
+                                     {"]", "{]}"},
+                                     {"*", "{*}"},
+                                     {"--", "-{}-{}"}});
+  // pdfLaTeX knows these only as mathematics.
+  std::istringstream signs(
+      "± pm ≤ leq ≥ geq ≈ approx ≠ neq ∞ infty ℓ ell α alpha β beta γ gamma δ delta ε varepsilon ζ "
+      "zeta η eta "
+      "θ theta ι iota κ kappa λ lambda μ mu ν nu ξ xi π pi ρ rho σ sigma τ tau υ upsilon φ phi χ "
+      "chi ψ psi "
+      "ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Φ Phi Ψ Psi Ω Omega");
+  for (std::string sign, name; signs >> sign >> name;) {
+    for (std::size_t at = 0; (at = latex.find(sign, at)) != std::string::npos;) {
+      latex.replace(at, sign.size(), fmt::format("$\\{}$", name));
+    }
+  }
+  return latex;
+}
+
+std::string markdown_text(std::string_view text) {
+  std::string result;
+  for (const char letter : printable(text)) {
+    result.append(std::string_view("\\`*_[]<>|&~$").find(letter) != std::string_view::npos ? "\\"
+                                                                                           : "") +=
+        letter;
+  }
+  return result;
+}
+
+std::string as_plain(const Sheet& sheet) {
+  const auto lines =
+      written(sheet, [](const Sheet::Entry& entry, bool /*number*/) { return entry.text; });
+  return text_table(lines, sheet.text_columns) +
+         (sheet.note.empty() ? "" : printable(sheet.note) + "\n");
+}
+
+std::string as_html(const Sheet& sheet) {
+  const auto lines = written(sheet, [](const Sheet::Entry& entry, bool /*number*/) {
+    return entry.bold ? fmt::format("<b>{}</b>", html_text(entry.text)) : html_text(entry.text);
+  });
+  std::string html =
+      fmt::format("<p class=\"caption\">{}</p>\n<div class=\"wide\"><table class=\"{}\">\n",
+                  html_text(full_caption(sheet)), sheet.name);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    html += i > 0 && starts_group(sheet, i - 1) ? "<tr class=\"group\">" : "<tr>";
+    for (std::size_t j = 0; j < lines[i].size(); ++j) {
+      html += fmt::format("<{0}{1}>{2}</{0}>", i == 0 ? "th" : "td",
+                          j < sheet.text_columns ? "" : " class=\"number\"", lines[i][j]);
+    }
+    html += "</tr>\n";
+  }
+  return html + "</table></div>\n";
+}
+
+std::string as_latex(const Sheet& sheet) {
+  const auto lines = written(sheet, [](const Sheet::Entry& entry, bool number) {
+    const bool negative = number && entry.text.size() > 1 && entry.text.starts_with('-');
+    const std::string text =
+        (negative ? "$-$" : "") + latex_text(std::string_view(entry.text).substr(negative ? 1 : 0));
+    return entry.bold ? fmt::format("\\textbf{{\\boldmath {}}}", text) : text;
+  });
+  std::string latex =
+      fmt::format(R"(% It needs \usepackage{{booktabs, graphicx}}.
+\begin{{table}}
+\centering\small
+\caption{{{}}}
+\label{{tab:{}}}
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tabular}}{{{}{}}}
+\toprule
+)",
+                  latex_text(full_caption(sheet)), sheet.name, std::string(sheet.text_columns, 'l'),
+                  std::string(sheet.header.size() - sheet.text_columns, 'r'));
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    latex += fmt::format("{}{} \\\\\n",
+                         i == 1 || (i > 1 && starts_group(sheet, i - 1)) ? "\\midrule\n" : "",
+                         fmt::join(lines[i], " & "));
+  }
+  return latex + "\\bottomrule\n\\end{tabular}}\n\\end{table}\n";
+}
+
+std::string as_markdown(const Sheet& sheet) {
+  auto lines = written(sheet, [](const Sheet::Entry& entry, bool /*number*/) {
+    return entry.bold ? fmt::format("**{}**", markdown_text(entry.text))
+                      : markdown_text(entry.text);
+  });
+  std::vector<std::string> rule(sheet.text_columns, "---");
+  rule.resize(sheet.header.size(), "--:");
+  lines.insert(lines.begin() + 1, rule);
+  std::string markdown;
+  for (const std::vector<std::string>& line : lines) {
+    markdown += fmt::format("| {} |\n", fmt::join(line, " | "));
+  }
+  return fmt::format("{}\n{}\n", markdown, markdown_text(full_caption(sheet)));
+}
+
+std::string as_csv(const Sheet& sheet) {
+  std::vector<std::vector<std::string>> lines(sheet.rows.size() + 1);
+  for (std::size_t j = 0; j < sheet.header.size(); ++j) {
+    const auto add = [&](const char* suffix, const auto& text) {
+      // Two columns may be headed "(MC error)", each after the one that it belongs to.
+      lines[0].push_back(fmt::format(
+          "{}{}{}", sheet.header[j].starts_with('(') && j > 0 ? sheet.header[j - 1] + " " : "",
+          sheet.header[j], suffix));
+      for (std::size_t i = 0; i < sheet.rows.size(); ++i) {
+        lines[i + 1].push_back(
+            text(sheet.rows[i][j], sheet.rows[i][j].average.value_or(Average())));
+      }
+    };
+    using Entry = const Sheet::Entry&;
+    if (std::ranges::none_of(sheet.rows,
+                             [&](const auto& row) { return row[j].average.has_value(); })) {
+      add("",
+          [](Entry entry, const Average& /*none*/) { return entry.text == "-" ? "" : entry.text; });
+      continue;
+    }
+    add("", [](Entry, const Average& score) {
+      return score.count > 0 ? fmt::format("{}", score.mean) : "";
+    });
+    add("_std_error", [](Entry, const Average& score) {
+      return score.std_error ? fmt::format("{}", *score.std_error) : "";
+    });
+    add("_cells", [](Entry, const Average& score) { return std::to_string(score.count); });
+    if (std::ranges::any_of(sheet.rows, [&](const auto& row) { return row[j].bold; })) {
+      add("_bold", [](Entry entry, const Average& /*score*/) { return entry.bold ? "1" : "0"; });
+    }
+  }
+  std::string csv;
+  for (const std::vector<std::string>& line : lines) {
+    csv += csv_row(line);
+  }
+  return csv;
+}
+
+}  // namespace gpclab

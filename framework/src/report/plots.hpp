@@ -1,0 +1,59 @@
+// Each kind of figure, from a study's results and stored records.
+#pragma once
+
+#include "report/figure.hpp"
+#include "study/scoring.hpp"
+
+namespace gpclab {
+
+/// What one request draws on one data set.
+struct Scene {
+  const Results& results;
+  const ResultFolder& folder;
+  const FigureRequest& request;
+  std::vector<const Series*> series;
+  /// The command that would store what it needs.
+  std::string rerun;
+  /// Gets the reason for each figure that cannot be drawn.
+  std::vector<std::string>& gaps;
+  /// Gets the end of every caption.
+  std::string& caveat;
+
+  [[nodiscard]] const std::string& dataset() const { return series[0]->setting.dataset; }
+  [[nodiscard]] const MetricColumn& metric() const { return results.metrics[request.metric]; }
+  /// Its method and swept values, without those that all the scene's series share.
+  [[nodiscard]] std::string name(const Series& one) const;
+  /// Its series or, if they are too many for a figure, those that the tables show first.
+  [[nodiscard]] std::vector<const Series*> few() const;
+  /// Those of a series' cells that succeeded.
+  [[nodiscard]] std::vector<Record> records(const Series& one) const;
+  void admit_to(std::size_t shown, std::size_t settings) const;
+  void lack(const std::string& reason) const;
+};
+
+using Figures = std::vector<Figure>;
+
+// Of scores.
+Figures plot_sweep(const Scene& scene);
+Figures plot_contours(const Scene& scene);
+Figures plot_error_time(const Scene& scene);
+// Of test predictions, with the splits pooled.
+Figures plot_probabilities(const Scene& scene);
+Figures plot_reliability(const Scene& scene);
+Figures plot_rejection(const Scene& scene);
+Figures plot_latent_histogram(const Scene& scene);
+// Of fitted models.
+Figures plot_predictive(const Scene& scene);
+Figures plot_prior_draws(const Scene& scene);
+Figures plot_relevance(const Scene& scene);
+Figures plot_tuning(const Scene& scene);
+
+/// The paths along which the series take at least `fewest` different numbers, seeds aside.
+std::vector<std::string> numeric_sweeps(const std::vector<const Series*>& series,
+                                        std::size_t fewest);
+
+inline Vector as_vector(const std::vector<double>& values) {
+  return Eigen::Map<const Vector>(values.data(), std::ssize(values));
+}
+
+}  // namespace gpclab

@@ -1,0 +1,286 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "report/contours.hpp"
+#include "report/plots.hpp"
+#include "report/statistics.hpp"
+
+namespace gpclab {
+namespace {
+
+/// One model's portrait, and the figures that can be made of it.
+class Easel {
+ public:
+  Easel(std::string subject, Portrait portrait, Targets train)
+      : subject_(std::move(subject)), portrait_(std::move(portrait)), train_(std::move(train)) {}
+
+  [[nodiscard]] Figures predictive() const {
+    if (portrait_.axes.cols() == 2) {
+      return {plane()};
+    }
+    if (train_.classes.empty()) {
+      return {regression()};
+    }
+    Figures figures{probability_curves()};
+    if (portrait_.prediction.latent_variance.cols() == 1) {
+      figures.push_back(latent());
+    }
+    return figures;
+  }
+
+  [[nodiscard]] Figure prior() const {
+    Figure figure = frame("Functions drawn from the prior.", "latent value");
+    for (Index k = 0; k < portrait_.prior_draws.cols(); ++k) {
+      figure.add(Layer::Mark::line, {along(), portrait_.prior_draws.col(k)},
+                 static_cast<int>(k % 7));
+    }
+    return figure;
+  }
+
+ private:
+  [[nodiscard]] Vector along() const { return portrait_.axes.col(0); }
+  [[nodiscard]] Axis feature_axis(Index j) const {
+    return {portrait_.names.at(j), false, {portrait_.axes(0, j), portrait_.axes.col(j).maxCoeff()}};
+  }
+  [[nodiscard]] Figure frame(std::string caption, std::string y) const {
+    return {subject_, std::move(caption), feature_axis(0), {std::move(y)}};
+  }
+
+  /// At most about 1500 of the training rows that pass a test, with these heights.
+  void add_rows(Figure& figure, const Vector& heights, const std::function<bool(Index)>& test,
+                int colour, const std::string& title) const {
+    std::vector<Index> rows;
+    for (Index i = 0; i < train_.size(); i += 1 + train_.size() / 1500) {
+      if (test(i) && portrait_.train.row(i).allFinite()) {
+        rows.push_back(i);
+      }
+    }
+    figure.add(train_.size() > 300 ? Layer::Mark::dots : Layer::Mark::points,
+               {portrait_.train(rows, 0), heights(rows)}, colour, title);
+  }
+
+  void add_classes(Figure& figure, const Vector& heights) const {
+    for (int c = 0; c < train_.class_count(); ++c) {
+      add_rows(
+          figure, heights, [&](Index i) { return train_.label(i) == c; }, c, train_.classes[c]);
+    }
+  }
+
+  void add_band(Figure& figure, const Matrix& mean, const Matrix& variance) const {
+    if (variance.size() > 0) {
+      const Vector reach = 2 * variance.col(0).cwiseSqrt();
+      figure.add(Layer::Mark::band, {along(), mean.col(0) - reach, mean.col(0) + reach}, 0,
+                 "± 2 sd");
+    }
+    for (Index k = 0; k < portrait_.draws.cols(); ++k) {
+      figure.add(Layer::Mark::thin_line, {along(), portrait_.draws.col(k)}, Layer::kGrey,
+                 k == 0 ? "draws" : "");
+    }
+    figure.add(Layer::Mark::line, {along(), mean.col(0)}, 0, "mean");
+  }
+
+  [[nodiscard]] Figure regression() const {
+    Figure figure =
+        frame(fmt::format("The predicted {}, over the training rows of the first split.",
+                          portrait_.names.back()),
+              portrait_.names.back());
+    add_band(figure, portrait_.prediction.mean, portrait_.prediction.variance);
+    add_rows(
+        figure, train_.values.col(0), [](Index) { return true; }, Layer::kBlack, "training rows");
+    return figure;
+  }
+
+  [[nodiscard]] Figure latent() const {
+    Figure figure =
+        frame("The posterior of the latent function, on the first split.", "latent value");
+    figure.subject += ", latent";
+    add_band(figure, portrait_.prediction.latent_mean, portrait_.prediction.latent_variance);
+    return figure;
+  }
+
+  /// Without probabilities, 1 for the class that is chosen.
+  [[nodiscard]] Matrix probabilities() const {
+    const Prediction& prediction = portrait_.prediction;
+    if (prediction.log_probabilities.size() > 0) {
+      return prediction.probabilities();
+    }
+    return Matrix::NullaryExpr(
+        prediction.labels.rows(), train_.class_count(),
+        [&](Index i, Index c) { return prediction.label(i) == c ? 1.0 : 0.0; });
+  }
+
+  [[nodiscard]] Figure probability_curves() const {
+    const bool two = train_.class_count() == 2;
+    const bool decides = portrait_.prediction.log_probabilities.size() == 0;
+    Figure figure =
+        frame(fmt::format("{}, with the training rows of the first split.",
+                          decides ? "The class that is chosen, as 1" : "Predicted probabilities"),
+              (decides ? "choice" : "probability") + (two ? " of " + train_.classes[1] : ""));
+    const Matrix p = probabilities();
+    for (int c = two ? 1 : 0; c < p.cols(); ++c) {
+      figure.add(Layer::Mark::line, {along(), p.col(c)}, two ? Layer::kBlack : c);
+    }
+    add_classes(figure, two ? Vector(1.08 * train_.values.array() - 0.04)
+                            : Vector(-0.02 - 0.1 * train_.values.array() / train_.class_count()));
+    return figure;
+  }
+
+  [[nodiscard]] Figure plane() const {
+    Figure figure{subject_, "", feature_axis(0), feature_axis(1), {}, false};
+    const Index side = portrait_.axes.rows();
+    const auto surface = [&](const Vector& values) {
+      return Surface{along(), portrait_.axes.col(1), values.reshaped(side, side)};
+    };
+    if (train_.classes.empty()) {
+      figure.caption =
+          fmt::format("Contours of the predicted {}, over the training rows of the first split.",
+                      portrait_.names.back());
+      add_rows(
+          figure, portrait_.train.col(1), [](Index) { return true; }, Layer::kGrey,
+          "training rows");
+      const Surface mean = surface(portrait_.prediction.mean.col(0));
+      add_contours(figure, mean, round_levels(mean, true), 0);
+      return figure;
+    }
+    add_classes(figure, portrait_.train.col(1));
+    const Matrix p = probabilities();
+    if (p.cols() == 2 && portrait_.prediction.log_probabilities.size() > 0) {
+      figure.caption = fmt::format(
+          "Contours of the probability of {}, over the training rows of the first split.",
+          train_.classes[1]);
+      add_contours(figure, surface(p.col(1)), {0.5, 0.25, 0.75, 0.1, 0.9}, Layer::kBlack);
+      return figure;
+    }
+    figure.caption =
+        "The borders within which each class has a probability above one half, or is chosen, over "
+        "the training rows of the first split.";
+    for (int c = 0; c < p.cols(); ++c) {
+      figure.layers.push_back({Layer::Mark::segments, level_segments(surface(p.col(c)), 0.5), c});
+    }
+    return figure;
+  }
+
+  std::string subject_;
+  Portrait portrait_;
+  Targets train_;
+};
+
+void for_each_portrait(
+    const Scene& scene,
+    const std::function<void(const Easel&, const Portrait&, const std::string&)>& draw) {
+  for (const Series* series : scene.few()) {
+    const std::string name = scene.name(*series);
+    const auto record = scene.folder.load_success(series->keys.at(0));
+    if (!record) {
+      scene.lack(fmt::format("{} has no result on the first split", name));
+    } else if (const auto found = record->portraits.find(scene.request.portrait()->key());
+               found == record->portraits.end()) {
+      scene.lack(fmt::format("the cell of {} does not store it; this run supplies it: {}", name,
+                             scene.rerun));
+    } else if (!found->second.obstacle.empty()) {
+      scene.lack(fmt::format("{} cannot predict on a grid: {}", name, found->second.obstacle));
+    } else {
+      draw({fmt::format("{}, {}", scene.dataset(), name), found->second, record->trial.train},
+           found->second, name);
+    }
+  }
+}
+
+}  // namespace
+
+Figures plot_predictive(const Scene& scene) {
+  Figures figures;
+  for_each_portrait(
+      scene, [&](const Easel& easel, const Portrait& /*portrait*/, const std::string& /*name*/) {
+        std::ranges::move(easel.predictive(), std::back_inserter(figures));
+      });
+  return figures;
+}
+
+Figures plot_prior_draws(const Scene& scene) {
+  Figures figures;
+  for_each_portrait(
+      scene, [&](const Easel& easel, const Portrait& portrait, const std::string& name) {
+        if (portrait.prior_draws.size() > 0) {
+          figures.push_back(easel.prior());
+        } else {
+          scene.lack(fmt::format("{} has no prior over one feature to draw from", name));
+        }
+      });
+  return figures;
+}
+
+Figures plot_relevance(const Scene& scene) {
+  constexpr std::size_t kMostFeatures = 20;
+  Figures figures;
+  for (const Series* series : scene.few()) {
+    std::map<std::string, std::map<std::string, std::vector<double>>> tables;
+    for (const Record& record : scene.records(*series)) {
+      for (const Table& table : record.trial.summary.tables) {
+        for (const auto& [feature, value] :
+             table.name.starts_with("relevance") ? table.entries : Table().entries) {
+          tables[table.name][feature].push_back(value);
+        }
+      }
+    }
+    for (const auto& [name, features] : tables) {
+      std::vector<std::pair<Average, std::string>> ranked;
+      for (const auto& [feature, values] : features) {
+        ranked.emplace_back(average(values), feature);
+      }
+      std::ranges::stable_sort(ranked, std::greater(),
+                               [](const auto& entry) { return entry.first.mean; });
+      ranked.resize(std::min(ranked.size(), kMostFeatures));
+      Figure& figure =
+          figures.emplace_back(Figure{fmt::format("{}, {}", scene.dataset(), scene.name(*series)),
+                                      fmt::format("The {}: a feature's standard deviation over its "
+                                                  "own length scale. It shows {} of {} features.",
+                                                  name, ranked.size(), features.size()),
+                                      {"relevance"},
+                                      {""}});
+      Matrix bars(ranked.size(), 3);
+      for (Index k = 0; k < bars.rows(); ++k) {
+        const auto& [score, feature] = ranked[ranked.size() - 1 - k];
+        figure.y.ticks.push_back(feature);
+        bars.row(k) << score.mean, static_cast<double>(k), score.std_error.value_or(0);
+      }
+      figure.layers.push_back({Layer::Mark::bars, std::move(bars)});
+    }
+  }
+  if (figures.empty()) {
+    scene.lack("no method has a length scale for each feature; set 'ard: true' in its kernel");
+  }
+  return figures;
+}
+
+Figures plot_tuning(const Scene& scene) {
+  Figure figure{scene.dataset(),
+                "The best objective so far as tuning tries points, on the first split: the log "
+                "evidence of the prepared data, plus any log priors.",
+                {"evaluations"},
+                {"objective"}};
+  for (int colour = 0; const Series* series : scene.few()) {
+    const auto record = scene.folder.load_success(series->keys.at(0));
+    if (Vector best = as_vector(record ? record->trial.summary.trace : std::vector<double>());
+        best.size() > 0) {
+      std::partial_sum(best.begin(), best.end(), best.begin(),
+                       [](double a, double b) { return std::max(a, b); });
+      const Index count = best.size();
+      figure.add(
+          count <= 60 ? Layer::Mark::joined_points : Layer::Mark::line,
+          {Vector::LinSpaced(count, 1, static_cast<double>(count)), best, Vector::Zero(count)},
+          colour, scene.name(*series));
+    }
+    ++colour;
+  }
+  if (figure.layers.empty()) {
+    scene.lack("no method tunes its own evidence");
+    return {};
+  }
+  return {figure};
+}
+
+}  // namespace gpclab

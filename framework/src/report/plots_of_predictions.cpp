@@ -1,0 +1,208 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "gpclab/model/decision.hpp"
+#include "report/plots.hpp"
+
+namespace gpclab {
+namespace {
+
+/// The test rows of all of a series' splits, as one trial. Nothing unless it predicts classes.
+std::optional<Trial> pooled(const Scene& scene, const Series& series) {
+  const std::vector<Record> records = scene.records(series);
+  if (records.empty() || !records[0].trial.prediction.classifies()) {
+    return std::nullopt;
+  }
+  std::vector<Prediction> parts;
+  std::vector<double> labels;
+  for (const Record& record : records) {
+    Prediction& part = parts.emplace_back(record.trial.prediction);
+    // Splits may differ in whether they have decisions of their own.
+    part.labels = Vector::NullaryExpr(record.trial.test.size(), [&](Index i) {
+      return static_cast<double>(record.trial.prediction.label(i));
+    });
+    if (std::ranges::any_of(records, [](const Record& each) {
+          return each.trial.prediction.confidence.size() == 0;
+        })) {
+      part.confidence.resize(0, 0);
+    }
+    std::ranges::copy(record.trial.test.values.reshaped(), std::back_inserter(labels));
+  }
+  return Trial{.train = records[0].trial.train,
+               .test = {as_vector(labels), records[0].trial.test.classes},
+               .prediction = concatenate(parts)};
+}
+
+/// Evenly spread entries, so that a figure stays small.
+Vector thinned(const Vector& values, Index most) {
+  const Index step = std::max<Index>((values.size() + most - 1) / most, 1);
+  return values(Eigen::seqN(0, (values.size() + step - 1) / step, step));
+}
+
+Figure against_diagonal(std::string subject, std::string caption, std::string x, std::string y) {
+  Figure figure{std::move(subject),
+                std::move(caption),
+                {std::move(x), false, {-0.02, 1.02}},
+                {std::move(y), false, {-0.02, 1.02}}};
+  figure.add(Layer::Mark::dashed_line, {Eigen::Vector2d(0, 1), Eigen::Vector2d(0, 1)},
+             Layer::kGrey);
+  return figure;
+}
+
+/// Of two classes the second's; else all.
+Vector telling_probabilities(const Prediction& prediction) {
+  const Matrix p = prediction.probabilities();
+  return p.rightCols(p.cols() == 2 ? 1 : p.cols()).eval().reshaped();
+}
+
+/// Rows of the mean probability, the frequency and its error, in bins of equally many rows.
+Matrix calibration(const Trial& trial) {
+  const Matrix p = trial.prediction.probabilities();
+  std::vector<std::pair<double, double>> cases;
+  for (Index i = 0; i < p.rows(); ++i) {
+    Index claimed = 1;
+    if (p.cols() > 2) {
+      p.row(i).maxCoeff(&claimed);
+    }
+    cases.emplace_back(p(i, claimed), trial.test.label(i) == claimed ? 1 : 0);
+  }
+  std::ranges::stable_sort(cases, {}, &std::pair<double, double>::first);
+  const Index count = std::ssize(cases);
+  Matrix bins = Matrix::Zero(std::clamp<Index>(count / 20, 1, 10), 3);
+  for (Index k = 0; k < count; ++k) {
+    bins.row(k * bins.rows() / count) += Eigen::RowVector3d(cases[k].first, cases[k].second, 1);
+  }
+  const Array sizes = bins.col(2);
+  bins.array().colwise() /= sizes;
+  bins.col(2) = (bins.col(1).array() * (1 - bins.col(1).array()) / sizes).sqrt();
+  return bins;
+}
+
+/// The figure, if anything has been added to its first `fixed` layers.
+Figures if_drawn(const Scene& scene, Figure figure, std::size_t fixed, const char* otherwise) {
+  if (figure.layers.size() == fixed) {
+    scene.lack(otherwise);
+    return {};
+  }
+  return {std::move(figure)};
+}
+
+}  // namespace
+
+Figures plot_probabilities(const Scene& scene) {
+  const std::string& reference = scene.results.reference;
+  Figure figure = against_diagonal(
+      scene.dataset(),
+      fmt::format(
+          "Test probabilities against those of {}. A method that agrees lies on the diagonal.",
+          reference),
+      "probability by " + reference, "probability by each method");
+  for (int colour = 0; const Series* series : scene.few()) {
+    std::vector<double> x;
+    std::vector<double> y;
+    for (std::size_t split = 0; split < series->keys.size() && series->setting.method != reference;
+         ++split) {
+      const auto own = scene.folder.load_success(series->keys[split]);
+      const auto theirs = reference_trial(scene.results, *series, split, scene.folder);
+      if (own && theirs &&
+          own->trial.prediction.log_probabilities.size() ==
+              theirs->prediction.log_probabilities.size()) {
+        std::ranges::copy(telling_probabilities(theirs->prediction), std::back_inserter(x));
+        std::ranges::copy(telling_probabilities(own->trial.prediction), std::back_inserter(y));
+      }
+    }
+    if (!x.empty()) {
+      figure.add(Layer::Mark::dots, {thinned(as_vector(x), 1000), thinned(as_vector(y), 1000)},
+                 colour, scene.name(*series));
+    }
+    ++colour;
+  }
+  return if_drawn(scene, std::move(figure), 1,
+                  "it needs a 'reference', and probabilities from that and another method");
+}
+
+Figures plot_reliability(const Scene& scene) {
+  Figure figure = against_diagonal(
+      scene.dataset(),
+      "Reliability, in bins of equally many test rows. A calibrated method lies on the diagonal.",
+      "", "observed frequency");
+  for (int colour = 0; const Series* series : scene.few()) {
+    if (const auto trial = pooled(scene, *series);
+        trial && trial->prediction.log_probabilities.size() > 0) {
+      const std::vector<std::string>& classes = trial->test.classes;
+      figure.x.label = classes.size() == 2 ? fmt::format("predicted probability of {}", classes[1])
+                                           : "probability of the likeliest class";
+      figure.layers.push_back(
+          {Layer::Mark::joined_points, calibration(*trial), colour, scene.name(*series)});
+    }
+    ++colour;
+  }
+  return if_drawn(scene, std::move(figure), 1, "no method gives class probabilities");
+}
+
+Figures plot_rejection(const Scene& scene) {
+  const std::string& metric = scene.request.options.at("metric").text();
+  Figure figure{
+      scene.dataset(),
+      fmt::format("{} on the test rows that remain as the least confident are rejected.", metric),
+      {"share of the rows rejected", false, {0, 0.9}},
+      {metric}};
+  for (int colour = 0; const Series* series : scene.few()) {
+    if (const auto trial = pooled(scene, *series)) {
+      const RejectionCurve curve =
+          rejection_curve(trial->train, trial->test, trial->prediction, Confidence::top);
+      const Vector& scores = metric == "error_rate" ? curve.error_rate : curve.information_bits;
+      const Index shown = std::min(trial->test.size() * 9 / 10 + 1,
+                                   scores.size());  // the last few rows are only noise
+      const Vector shares = Vector::LinSpaced(shown, 0, static_cast<double>(shown - 1)) /
+                            static_cast<double>(trial->test.size());
+      figure.add(Layer::Mark::line, {thinned(shares, 500), thinned(scores.head(shown), 500)},
+                 colour, scene.name(*series));
+    }
+    ++colour;
+  }
+  return if_drawn(scene, std::move(figure), 0, "no method predicts classes");
+}
+
+Figures plot_latent_histogram(const Scene& scene) {
+  Figures figures;
+  for (const Series* series : scene.few()) {
+    const auto trial = pooled(scene, *series);
+    if (!trial || trial->prediction.latent_mean.size() == 0 ||
+        !trial->prediction.latent_mean.allFinite()) {
+      scene.lack(fmt::format("{} has no latent values for classes", scene.name(*series)));
+      continue;
+    }
+    const Matrix& f = trial->prediction.latent_mean;
+    const Index bins = std::clamp<Index>(std::lround(std::sqrt(f.rows())), 8, 40);
+    const double low = f.minCoeff();
+    const double width =
+        std::max(f.maxCoeff() - low, 1e-6 * (1 + std::abs(low))) / static_cast<double>(bins);
+    Matrix shares = Matrix::Zero(bins + 2, 2);  // with an empty bin at each end
+    for (Index i = 0; i < f.rows(); ++i) {
+      for (Index c = 0; c < f.cols(); ++c) {
+        const Index group = trial->test.label(i) == (f.cols() == 1 ? 1 : c) ? 1 : 0;
+        shares(1 + std::min(static_cast<Index>((f(i, c) - low) / width), bins - 1), group) +=
+            f.cols() == 1 || group == 1 ? 1 : 1 / static_cast<double>(f.cols() - 1);
+      }
+    }
+    Figure& figure =
+        figures.emplace_back(Figure{fmt::format("{}, {}", scene.dataset(), scene.name(*series)),
+                                    "The latent means of the test rows, by their true class.",
+                                    {"latent mean"},
+                                    {"test rows"}});
+    const Vector middles = Vector::LinSpaced(bins + 2, low - width / 2,
+                                             low + width * (static_cast<double>(bins) + 0.5));
+    for (const int group : {0, 1}) {
+      figure.add(Layer::Mark::steps, {middles, shares.col(group)}, group,
+                 f.cols() == 1 ? trial->test.classes[group]
+                 : group == 1  ? "the row's own class"
+                               : "the other classes, averaged");
+    }
+  }
+  return figures;
+}
+
+}  // namespace gpclab

@@ -1,0 +1,162 @@
+#include "report/report.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <sstream>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "gpclab/base/parallel.hpp"
+#include "report/findings.hpp"
+#include "report/gallery.hpp"
+#include "report/gnuplot.hpp"
+#include "report/markup.hpp"
+#include "report/page.hpp"
+#include "report/trouble.hpp"
+
+namespace gpclab {
+namespace {
+
+/// One of the report's folders. It lists the files that are its own, so that it can remove them
+/// when they are out of date and leave a user's alone.
+class ReportFolder {
+ public:
+  explicit ReportFolder(std::filesystem::path path) : path_(std::move(path)) {
+    create_directories(path_);
+    std::istringstream earlier(exists(path_ / kList) ? read_file(path_ / kList) : "");
+    for (std::string name; std::getline(earlier, name);) {
+      if (std::error_code ignored; !name.empty() && name.find('/') == std::string::npos) {
+        remove(path_ / name, ignored);
+      }
+    }
+  }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// Before they are written: a file for each stem and ending.
+  void claim(const std::vector<std::string>& stems,
+             std::initializer_list<const char*> endings) const {
+    std::string list;
+    for (const std::string& stem : stems) {
+      for (const char* ending : endings) {
+        list += fmt::format("{}.{}\n", stem, ending);
+      }
+    }
+    write_atomically(path_ / kList, list);
+  }
+
+ private:
+  static constexpr const char* kList = ".written";
+  std::filesystem::path path_;
+};
+
+std::vector<Sheet> write_tables(const Agenda& agenda, const Results& results,
+                                const ReportFolder& tables) {
+  std::vector<Sheet> sheets{expectation_sheet(agenda.expectations, results), summary_sheet(results),
+                            distance_sheet(results), rank_sheet(results)};
+  std::erase_if(sheets, [](const Sheet& sheet) { return sheet.rows.empty(); });
+  std::vector<std::string> names;
+  std::ranges::transform(sheets, std::back_inserter(names), &Sheet::name);
+  tables.claim(names, {"tex", "md", "csv"});
+  for (const Sheet& sheet : sheets) {
+    write_atomically(tables.path() / (sheet.name + ".tex"), as_latex(sheet));
+    write_atomically(tables.path() / (sheet.name + ".md"), as_markdown(sheet));
+    write_atomically(tables.path() / (sheet.name + ".csv"), as_csv(sheet));
+  }
+  return sheets;
+}
+
+/// Fills in the picture, or returns why not; both stay empty for an empty figure that nobody asked
+/// for.
+std::string draw(const Exhibit& exhibit, const ReportFolder& figures, Page::Picture& picture) {
+  const Drawing drawing = to_gnuplot(exhibit.figure, exhibit.name);
+  if (drawing.script.empty()) {
+    return exhibit.asked ? fmt::format("the figure '{}' has no values to show", exhibit.name) : "";
+  }
+  write_atomically(figures.path() / (exhibit.name + ".dat"), drawing.data);
+  write_atomically(figures.path() / (exhibit.name + ".gp"), drawing.script);
+  const Finished run =
+      run_program({"gnuplot", "--default-settings", exhibit.name + ".gp"}, figures.path());
+  if (run.status == Finished::kNotFound) {
+    return "gnuplot is not installed, so the figures have only their data and scripts; install it, "
+           "and run 'gpclab report'";
+  }
+  // It does not notice a full disk.
+  std::string svg = run.status == 0 ? read_file(figures.path() / (exhibit.name + ".svg")) : "";
+  if (!trim(svg).ends_with("</svg>")) {
+    return fmt::format("gnuplot could not draw '{}': {}", exhibit.name, trim(run.errors));
+  }
+  picture = {exhibit.name, exhibit.title, exhibit.figure.caption, std::move(svg)};
+  if (drawing.omitted > 0) {
+    picture.caption +=
+        fmt::format(" Left out as not finite: {}.", counted(drawing.omitted, "point"));
+  }
+  return "";
+}
+
+std::vector<Page::Picture> draw_all(Gallery& gallery, const ReportFolder& figures,
+                                    const Context& context) {
+  std::vector<std::string> names;
+  std::ranges::transform(gallery.exhibits, std::back_inserter(names), &Exhibit::name);
+  figures.claim(names, {"dat", "gp", "svg", "pdf"});
+  std::vector<Page::Picture> pictures(names.size());
+  std::vector<std::string> obstacles(names.size());
+  parallel_for(std::ssize(names), [&](Index k) {
+    context.checkpoint();
+    obstacles[k] = draw(gallery.exhibits[k], figures, pictures[k]);
+  });
+  for (const std::string& obstacle : obstacles) {
+    if (!obstacle.empty() && std::ranges::count(gallery.gaps, obstacle) == 0) {
+      gallery.gaps.push_back(obstacle);
+    }
+  }
+  std::erase_if(pictures, [](const Page::Picture& picture) { return picture.svg.empty(); });
+  return pictures;
+}
+
+std::vector<std::pair<std::string, std::string>> provenance_of(const Json& manifest) {
+  std::vector<std::pair<std::string, std::string>> facts;
+  const auto add = [&](const std::string& name, const Json& value) {
+    facts.emplace_back(name, value.is_string() ? value.get<std::string>() : json_text(value));
+  };
+  add("study", manifest.value("study_file", Json("")));
+  std::set<std::string> seen;
+  for (const Json& setting : manifest.at("settings")) {
+    const Json data = setting.at("partition").value("data", Json());
+    if (seen.insert(json_text(setting.at("dataset"))).second) {
+      add(fmt::format("hash of the data set {}", setting.at("dataset").get<std::string>()), data);
+    }
+  }
+  for (const char* part : {"build", "libraries"}) {
+    const Json entries = manifest.value(part, Json::object());
+    for (const auto& item : entries.items()) {
+      add(item.key(), item.value());
+    }
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::vector<std::string> write_report(const Agenda& agenda, const Results& results,
+                                      const ResultFolder& folder, const Context& context) {
+  const Config* const description = agenda.config.find("description");
+  Gallery gallery = plan_gallery(agenda, results, folder);
+  Page page{
+      .title = agenda.file.empty() ? "Study" : std::filesystem::path(agenda.file).stem().string(),
+      .description = description != nullptr ? description->text() : "",
+      .findings = findings(results, agenda.expectations),
+      .sheets = write_tables(agenda, results, ReportFolder(folder.path() / "tables")),
+      .pictures = draw_all(gallery, ReportFolder(folder.path() / "figures"), context),
+      .troubles = trouble_lines(results),
+      .provenance = provenance_of(folder.manifest()),
+      .study = json_text(config_json(agenda.config), 2)};
+  page.troubles.insert(page.troubles.end(), results.notices.begin(), results.notices.end());
+  page.troubles.insert(page.troubles.end(), gallery.gaps.begin(), gallery.gaps.end());
+  write_atomically(folder.path() / "report.html", page.html());
+  return gallery.gaps;
+}
+
+}  // namespace gpclab

@@ -1,0 +1,66 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/plots.hpp"
+#include "report/standings.hpp"
+
+namespace gpclab {
+
+std::string Scene::name(const Series& one) const {
+  SweepPoint point = one.setting.point;
+  std::erase_if(point, [&](const Config::Entry& entry) {
+    return std::ranges::all_of(series,
+                               [&](const Series* other) { return other->setting.is_at({entry}); });
+  });
+  // The last part of a path will do, unless another has it too or it says nothing by itself.
+  for (Config::Entry& entry : point) {
+    const std::string last = entry.key.substr(entry.key.rfind('.') + 1);
+    const auto ends_alike = [&](const Config::Entry& other) { return other.key.ends_with(last); };
+    if (last != "type" && last != "value" &&
+        std::ranges::count_if(one.setting.point, ends_alike) == 1) {
+      entry.key = last;
+    }
+  }
+  return point.empty() ? one.setting.method : one.setting.method + " " + point_text(point);
+}
+
+std::vector<const Series*> Scene::few() const {
+  if (series.size() <= kMostLines) {
+    return series;
+  }
+  std::vector<const Series*> shown;
+  for (const Contest& contest : contests(results)) {
+    for (const Contender& each : contest.contenders) {
+      if (shown.size() < kMostLines && std::ranges::count(series, each.series) > 0) {
+        shown.push_back(each.series);
+      }
+    }
+  }
+  if (shown.empty()) {
+    shown.assign(series.begin(), series.begin() + kMostLines);
+  }
+  admit_to(shown.size(), series.size());
+  return shown;
+}
+
+std::vector<Record> Scene::records(const Series& one) const {
+  std::vector<Record> found;
+  for (const std::string& key : one.keys) {
+    if (auto record = folder.load_success(key)) {
+      found.push_back(std::move(*record));
+    }
+  }
+  return found;
+}
+
+void Scene::admit_to(std::size_t shown, std::size_t settings) const {
+  caveat = fmt::format(" Only {} of {} settings are drawn; 'method' and 'at' choose others.", shown,
+                       settings);
+}
+
+void Scene::lack(const std::string& reason) const {
+  gaps.push_back(fmt::format("the figure '{}' on {}: {}", request.type(), dataset(), reason));
+}
+
+}  // namespace gpclab

@@ -1,0 +1,188 @@
+#include "report/sheets.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "report/standings.hpp"
+#include "study/comparison.hpp"
+
+namespace gpclab {
+namespace {
+
+using Entries = std::vector<Sheet::Entry>;
+
+Entries heading(const Setting& setting) {
+  return {{setting.dataset}, {setting.method}, {point_text(setting.point)}};
+}
+
+Sheet::Entry score_entry(const Series& series, std::size_t metric, Index cells) {
+  Average score = average_score(series, metric);
+  if (cells == 0) {
+    return {"-"};
+  }
+  return {score.text() + (score.count > 0 && score.count < cells
+                              ? fmt::format(" ({})", counted(score.count, "cell"))
+                              : ""),
+          score};
+}
+
+std::string sweep_note(const Results& results) {
+  return fmt::format("A sweep of over {} points shows only its best numbers by {}{}.",
+                     kLongestSweepShown, results.metrics[0].name,
+                     results.metrics[0].is_evidence
+                         ? ""
+                         : ", which flatters them, so they are neither tested nor ranked");
+}
+
+}  // namespace
+
+Sheet& Sheet::trim() {
+  for (std::ptrdiff_t j = std::ssize(header) - 1; j >= 0 && !rows.empty(); --j) {
+    if (std::ranges::all_of(rows, [&](const Entries& row) { return row[j].text.empty(); })) {
+      header.erase(header.begin() + j);
+      text_columns -= std::cmp_less(j, text_columns) ? 1 : 0;
+      for (Entries& row : rows) {
+        row.erase(row.begin() + j);
+      }
+    }
+  }
+  return *this;
+}
+
+Sheet summary_sheet(const Results& results) {
+  Sheet sheet{"results",
+              "Mean ± standard error over the cells of each setting.",
+              {"dataset", "method", "setting", "evidence", "cells"},
+              4};
+  const std::span metrics = std::span(results.metrics).first(metric_count(results));
+  std::ranges::transform(metrics, std::back_inserter(sheet.header), &MetricColumn::name);
+  sheet.header.emplace_back("seconds");
+  const bool shows_evidence = std::ranges::any_of(metrics, &MetricColumn::is_evidence);
+  bool picked = false;
+  bool tested = false;
+  for (const Contest& contest : contests(results)) {
+    std::vector<std::vector<const Contender*>> best;
+    for (std::size_t m = 0; m < metrics.size(); ++m) {
+      tested = !best.emplace_back(leaders(contest, results, m)).empty() || tested;
+    }
+    for (const Contender& each : contest.contenders) {
+      const Series& series = *each.series;
+      const Average time = average_seconds(series);
+      Entries& row = sheet.rows.emplace_back(heading(series.setting));
+      row.push_back({shows_evidence ? evidence_kind(series) : ""});
+      row.push_back({time.count == std::ssize(series.cells)
+                         ? std::to_string(time.count)
+                         : fmt::format("{} of {}", time.count, series.cells.size())});
+      for (std::size_t m = 0; m < metrics.size(); ++m) {
+        row.emplace_back(score_entry(series, m, time.count)).bold =
+            std::ranges::count(best[m], &each) > 0;
+      }
+      row.push_back(
+          {time.count == 0 ? "-" : fmt::format("{:.{}f}", time.mean, time.mean < 0.01 ? 4 : 3)});
+      picked = picked || each.picked;
+    }
+  }
+  if (tested) {
+    sheet.caption +=
+        " In bold are those that a paired t-test at the 5% level, corrected for overlapping folds, "
+        "cannot tell from the best.";
+  }
+  if (picked) {
+    sheet.note = sweep_note(results);
+  }
+  return sheet.trim();
+}
+
+Sheet distance_sheet(const Results& results) {
+  Sheet sheet{
+      "distances",
+      fmt::format("Mean distances from {}, each beside that reference's own Monte Carlo error.",
+                  results.reference),
+      {"dataset", "method", "setting", "evidence error", "(MC error)", "mean p error", "(MC error)",
+       "max p error", "KL", "hyperparameters"},
+      3};
+  for (const Contest& contest :
+       results.reference.empty() ? std::vector<Contest>() : contests(results)) {
+    for (const Contender& each : contest.contenders) {
+      const Series& series = *each.series;
+      const auto mean = [&](Distance column, int digits) {
+        const Average found = average_score(series, metric_count(results) + column);
+        return found.count > 0 ? Sheet::Entry{fmt::format("{:#.{}g}", found.mean, digits), found}
+                               : Sheet::Entry{""};
+      };
+      const Average same = average_score(series, metric_count(results) + kSameHyperparameters);
+      if (series.setting.method != results.reference && same.count > 0) {
+        Entries& row = sheet.rows.emplace_back(heading(series.setting));
+        row.insert(row.end(), {mean(kEvidenceError, 3),
+                               mean(kReferenceEvidenceError, 2),
+                               mean(kMeanProbabilityError, 2),
+                               mean(kReferenceProbabilityError, 2),
+                               mean(kMaxProbabilityError, 2),
+                               mean(kKlDivergence, 2),
+                               {same.mean < 1 ? "differ" : ""}});
+        sheet.note = each.picked ? sweep_note(results) : sheet.note;
+      }
+    }
+  }
+  return sheet.trim();
+}
+
+Sheet rank_sheet(const Results& results) {
+  Sheet sheet{"ranks", "Average ranks across the data sets; 1 is the best.", {"method"}, 1};
+  std::vector<Ranking> rankings;
+  std::vector<std::string> names;
+  for (std::size_t m = 0; m < metric_count(results); ++m) {
+    if (auto ranking = rank_across_datasets(results, m)) {
+      sheet.header.push_back(results.metrics[m].name);
+      std::ranges::copy_if(ranking->names, std::back_inserter(names), [&](const std::string& name) {
+        return std::ranges::count(names, name) == 0;
+      });
+      rankings.push_back(std::move(*ranking));
+    }
+  }
+  const auto add_row = [&](const std::string& name, const auto& text) {
+    Entries& row = sheet.rows.emplace_back(1, Sheet::Entry{name});
+    for (const Ranking& ranking : rankings) {
+      row.push_back({text(ranking)});
+    }
+  };
+  for (const std::string& name : names) {
+    add_row(name, [&](const Ranking& ranking) {
+      const Index k = std::ranges::find(ranking.names, name) - ranking.names.begin();
+      return k < std::ssize(ranking.names) ? fmt::format("{:.2f}", ranking.test.mean_ranks[k]) : "";
+    });
+  }
+  if (!rankings.empty()) {
+    add_row("data sets", [](const Ranking& ranking) { return std::to_string(ranking.datasets); });
+    add_row("Friedman statistic",
+            [](const Ranking& ranking) { return fmt::format("{:.2f}", ranking.test.statistic); });
+    add_row("p-value",
+            [](const Ranking& ranking) { return fmt::format("{:#.2g}", ranking.test.p_value); });
+  }
+  sheet.note =
+      "The p-value is that of no difference between the methods. It is only rough with fewer than "
+      "about ten data sets.";
+  return sheet;
+}
+
+Sheet expectation_sheet(const std::vector<Expectation>& expectations, const Results& results) {
+  Sheet sheet{"expectations",
+              "Expected against measured.",
+              {"", "figure", "expected", "measured", "source"},
+              5};
+  for (const Expectation& expectation : expectations) {
+    const Verdict verdict = judge(expectation, results);
+    sheet.rows.push_back(
+        {{.text = verdict.met ? "met" : "MISSED", .bold = !verdict.met},
+         {expectation.subject},
+         {expectation.claim},
+         {verdict.measured ? fmt::format("{:.6g}", *verdict.measured) : "cells lack a value"},
+         {expectation.source}});
+  }
+  return sheet.trim();
+}
+
+}  // namespace gpclab

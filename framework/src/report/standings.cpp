@@ -1,0 +1,185 @@
+#include "report/standings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <set>
+
+#include "study/comparison.hpp"
+#include "study/names.hpp"
+
+namespace gpclab {
+namespace {
+
+bool decides_rows(const Config::Entry& swept) {
+  return swept.key == "seed" || swept.key.starts_with("split.") ||
+         swept.key.starts_with("dataset.");
+}
+
+/// A name, and the swept values that pass a test.
+std::string named_with(const std::string& name, SweepPoint point, const auto& keep) {
+  std::erase_if(point, std::not_fn(keep));
+  return point.empty() ? name : name + " " + point_text(point);
+}
+
+/// Higher is better.
+double merit(const Series& series, const Results& results, std::size_t metric) {
+  return average_score(series, metric).mean * (results.metrics[metric].higher_is_better ? 1 : -1);
+}
+
+bool is_whole(const Series& series, std::size_t metric) {
+  const Average score = average_score(series, metric);
+  return score.count == std::ssize(series.cells) &&
+         std::isfinite(score.mean + score.std_error.value_or(0));
+}
+
+/// A point that was picked by its test scores has an advantage that no test here allows for.
+std::vector<const Contender*> testable(const Contest& contest, const Results& results,
+                                       std::size_t metric) {
+  std::vector<const Contender*> found;
+  for (const Contender& each : contest.contenders) {
+    if (is_whole(*each.series, metric) && (!each.picked || results.metrics[0].is_evidence)) {
+      found.push_back(&each);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::span<const Series>> sweeps(const Results& results) {
+  std::vector<std::span<const Series>> runs;
+  for (auto begin = results.series.begin(); begin != results.series.end();) {
+    const auto end = std::find_if(begin, results.series.end(), [&](const Series& other) {
+      return other.setting.dataset != begin->setting.dataset ||
+             other.setting.method != begin->setting.method;
+    });
+    runs.emplace_back(begin, end);
+    begin = end;
+  }
+  return runs;
+}
+
+std::size_t metric_count(const Results& results) {
+  return results.metrics.size() - (results.reference.empty() ? 0 : kDistanceNames.size());
+}
+
+std::size_t main_metric(const Results& results) {
+  const std::size_t first = std::ranges::find(results.metrics, false, &MetricColumn::is_evidence) -
+                            results.metrics.begin();
+  return first < metric_count(results) ? first : 0;
+}
+
+std::pair<Index, double> standing(const Series& series, const Results& results,
+                                  std::size_t metric) {
+  return {average_score(series, metric).count, merit(series, results, metric)};
+}
+
+bool is_comparable(const Contest& contest, const MetricColumn& metric) {
+  std::set<std::string> kinds;
+  for (const Contender& each : contest.contenders) {
+    const std::string kind = evidence_kind(*each.series);
+    kinds.insert(kind == "estimate" ? "exact" : kind);
+  }
+  kinds.erase("");
+  return !metric.is_evidence || (kinds.size() == 1 && !kinds.contains("approximation"));
+}
+
+std::vector<Contest> contests(const Results& results) {
+  std::vector<Contest> all;
+  std::map<std::string, std::size_t> places;
+  for (const std::span<const Series> sweep : sweeps(results)) {
+    const bool is_long = sweep.size() > kLongestSweepShown;
+    for (const Series& series : sweep) {
+      const Setting& setting = series.setting;
+      const std::string title = named_with(setting.dataset, setting.point, decides_rows);
+      if (places.emplace(title, all.size()).second) {
+        all.push_back({title});
+      }
+      std::vector<Contender>& contenders = all[places.at(title)].contenders;
+      // Of a long sweep, choices are compared and numbers are optimised.
+      const std::string name =
+          named_with(setting.method, setting.point, [&](const Config::Entry& swept) {
+            return !decides_rows(swept) && !(is_long && swept.value.is_number());
+          });
+      const auto earlier =
+          is_long ? std::ranges::find(contenders, name, &Contender::name) : contenders.end();
+      if (earlier == contenders.end()) {
+        contenders.push_back({&series, name});
+      } else {
+        *earlier = {standing(series, results, 0) > standing(*earlier->series, results, 0)
+                        ? &series
+                        : earlier->series,
+                    name, true};
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<const Contender*> leaders(const Contest& contest, const Results& results,
+                                      std::size_t metric) {
+  std::vector<const Contender*> found = testable(contest, results, metric);
+  if (found.size() < 2 || found[0]->series->cells.size() < 2 ||
+      !is_comparable(contest, results.metrics[metric])) {
+    return {};
+  }
+  std::ranges::stable_sort(found, std::greater(), [&](const Contender* each) {
+    return merit(*each->series, results, metric);
+  });
+  const Series& best = *found[0]->series;
+  std::erase_if(found, [&](const Contender* each) {
+    std::vector<double> differences;
+    for (std::size_t split = 0; split < best.cells.size(); ++split) {
+      differences.push_back(*each->series->cells.at(split).scores[metric] -
+                            *best.cells[split].scores[metric]);
+    }
+    return paired_p_value(differences, best.overlap).value_or(1) < kSignificance;
+  });
+  return found;
+}
+
+std::optional<Ranking> rank_across_datasets(const Results& results, std::size_t metric) {
+  // Other splits or sizes of one problem are no further evidence, so each data set counts once.
+  std::vector<Contest> all = contests(results);
+  std::set<std::string> seen;
+  std::erase_if(all, [&](const Contest& contest) {
+    const Setting& setting = contest.contenders[0].series->setting;
+    const auto is_of_data = [](const Config::Entry& swept) { return swept.key == "dataset.file"; };
+    return testable(contest, results, metric).empty() ||
+           !seen.insert(named_with(setting.dataset, setting.point, is_of_data)).second;
+  });
+  std::map<std::string, std::vector<double>> merits;
+  for (const Contest& contest : all) {
+    if (!is_comparable(contest, results.metrics[metric])) {
+      return std::nullopt;
+    }
+    for (const Contender* each : testable(contest, results, metric)) {
+      merits[each->name].push_back(merit(*each->series, results, metric));
+    }
+  }
+  std::erase_if(merits, [&](const auto& entry) { return entry.second.size() != all.size(); });
+  if (all.size() < 2 || merits.size() < 2) {
+    return std::nullopt;
+  }
+  std::vector<std::string> names;
+  Matrix losses(all.size(), merits.size());
+  for (const Contender& each : all[0].contenders) {
+    if (const auto own = merits.extract(each.name)) {
+      losses.col(std::ssize(names)) = -Eigen::Map<const Vector>(own.mapped().data(), losses.rows());
+      names.push_back(each.name);
+    }
+  }
+  return Ranking{names, losses.rows(), friedman_test(losses)};
+}
+
+std::string evidence_kind(const Series& series) {
+  const auto cell = std::ranges::find_if(
+      series.cells, [](const CellResult& each) { return each.evidence.has_value(); });
+  std::string kind(cell != series.cells.end() ? name_of(cell->evidence->kind) : "");
+  std::ranges::replace(kind, '_', ' ');
+  return kind;
+}
+
+}  // namespace gpclab

@@ -1,0 +1,57 @@
+#include "report/trouble.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/text.hpp"
+#include "report/standings.hpp"
+
+namespace gpclab {
+namespace {
+
+/// Counts the cells for which `message` gives text, and quotes the first.
+void add_trouble(std::vector<std::string>& lines, std::span<const Series> sweep,
+                 std::string_view label, const auto& message) {
+  std::string first;
+  Index count = 0;
+  Index cells = 0;
+  for (const Series& series : sweep) {
+    for (std::size_t split = 0; split < series.cells.size(); ++split, ++cells) {
+      const std::string text = message(series.cells[split]);
+      if (!text.empty() && count++ == 0) {
+        first = fmt::format("{}: {}, split {}: {}", label, series.setting.text(), split + 1, text);
+      }
+    }
+  }
+  if (count > 0) {
+    lines.push_back(printable(
+        count == 1 ? first : fmt::format("{} [the first of {} in {} cells]", first, count, cells)));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> trouble_lines(const Results& results) {
+  std::vector<std::string> lines;
+  for (const std::span<const Series> sweep : sweeps(results)) {
+    add_trouble(lines, sweep, "failed", [](const CellResult& cell) {
+      return cell.status == Status::failed ? cell.error : "";
+    });
+    add_trouble(lines, sweep, "skipped", [&](const CellResult& cell) {
+      return cell.status == Status::skipped && !results.interrupted ? cell.error : "";
+    });
+    add_trouble(lines, sweep, "not converged", [](const CellResult& cell) -> std::string {
+      if (cell.status != Status::not_converged) {
+        return "";
+      }
+      return cell.warnings.empty() ? "no reason given"
+                                   : fmt::to_string(fmt::join(cell.warnings, "; "));
+    });
+    add_trouble(lines, sweep, "warning", [](const CellResult& cell) {
+      return cell.status == Status::converged ? fmt::to_string(fmt::join(cell.warnings, "; ")) : "";
+    });
+  }
+  return lines;
+}
+
+}  // namespace gpclab

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "study/results.hpp"
+
+namespace gpclab {
+
+/// For each data set and method, a line for its failed cells and one for those with warnings.
+std::vector<std::string> trouble_lines(const Results& results);
+
+}  // namespace gpclab

@@ -1,0 +1,43 @@
+// A model seen over all of its one or two features, which is what figures of it need.
+#pragma once
+
+#include <map>
+
+#include "gpclab/model/estimator.hpp"
+
+namespace gpclab {
+
+struct PortraitRequest {
+  /// The ends of each axis, as a row; by default a little beyond the training rows.
+  Matrix range{};
+  /// Of the latent values, along one feature.
+  Index draws = 0;
+  Index prior_draws = 0;
+
+  /// What a record files the portrait under.
+  [[nodiscard]] std::string key() const;
+};
+
+struct Portrait {
+  /// Of the features, then of the target.
+  std::vector<std::string> names{};
+  /// The training rows' features.
+  Matrix train{};
+  /// A column of positions for each feature. The grid runs through the first fastest.
+  Matrix axes{};
+  Prediction prediction{};
+  /// Of the first latent function: a column for each draw.
+  Matrix draws{};
+  Matrix prior_draws{};
+  /// Why the rest is empty, if it is.
+  std::string obstacle{};
+};
+
+using Portraits = std::map<std::string, Portrait>;
+
+bool can_portray(const Inputs& inputs);
+
+Portrait portray(const Model& model, const Dataset& train, const PortraitRequest& request,
+                 const Context& context);
+
+}  // namespace gpclab

@@ -1,0 +1,96 @@
+// The time and memory of reading a CSV file of 20 MB and of 200 MB, and of predicting for them.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "gpclab/base/random.hpp"
+#include "gpclab/data/dataset.hpp"
+#include "timing.hpp"
+
+namespace gpclab::benchmarks {
+namespace {
+
+/// Twenty features with four decimals, a category and a label.
+void write_table(const std::filesystem::path& path, double bytes) {
+  AtomicFile file(path);
+  RandomStream random(1);
+  std::string line;
+  for (int j = 0; j < 20; ++j) {
+    line += fmt::format("x{},", j);
+  }
+  file.write(line + "colour,label\n");
+  for (double written = 0; written < bytes; written += static_cast<double>(line.size())) {
+    line.clear();
+    for (const double value : Vector(random.normals(20, 1))) {
+      fmt::format_to(std::back_inserter(line), "{:.4f},", value);
+    }
+    file.write(line.append(random.below(3) == 0 ? "red," : "blue,")
+                   .append(line[0] == '-' ? "no\n" : "yes\n"));
+  }
+  file.commit();
+}
+
+struct Cost {
+  double seconds;
+  double bytes;
+};
+
+/// In a process of its own, so that the peak of memory is its own too.
+Cost cost_of(const std::function<void()>& work) {
+  rusage usage{};
+  int status = 0;
+  const double time = seconds([&] {
+    const pid_t child = fork();
+    if (child == 0) {
+      work();
+      _exit(0);
+    }
+    wait4(child, &status, 0, &usage);
+  });
+  if (status != 0) {
+    throw std::runtime_error("the work failed");
+  }
+  return {time, static_cast<double>(usage.ru_maxrss) * 1024};
+}
+
+int measure() {
+  const TemporaryFolder folder;
+  write_table(folder / "train", 1e4);
+  write_table(folder / "20", 20e6);
+  write_table(folder / "200", 200e6);
+  std::map<std::string, std::vector<double>> times;
+  Cost reading{};
+  for (int repeat = 0; repeat < 5; ++repeat) {
+    for (const char* size : {"20", "200"}) {
+      reading = cost_of([&] { read_dataset(folder / size); });
+      times[size].push_back(reading.seconds);
+    }
+  }
+  fmt::print("reading takes {:.2f} s and {:.2f} s\n", median(times["20"]), median(times["200"]));
+  Scorecard card;
+  card.at_most("peak memory for 200 MB, relative to the file", reading.bytes / 200e6, 3);
+  card.at_most("time for 200 MB, relative to 20 MB", median(times["200"]) / median(times["20"]),
+               12);
+
+  const std::string program = library_file().parent_path().parent_path() / "bin" / "gpclab";
+  const auto run = [&](const std::vector<std::string>& words) {
+    return cost_of([&] { _exit(run_program(words).status); }).bytes;
+  };
+  run({program, "fit", folder / "train", "--save", folder / "model"});
+  const auto predicting = [&](const char* size) {
+    return run({program, "predict", folder / "model", folder / size, "--out", folder / "out"});
+  };
+  const double small = predicting("20");
+  fmt::print("predicting for 20 MB holds {:.0f} MB\n", small / 1e6);
+  card.at_most("peak memory of predict for 200 MB, relative to 20 MB", predicting("200") / small,
+               1.1);
+  return card.exit_status();
+}
+
+}  // namespace
+}  // namespace gpclab::benchmarks
+
+int main() { return gpclab::benchmarks::measure(); }
