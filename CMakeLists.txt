@@ -13,6 +13,7 @@ include(cmake/Lint.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(plugins)
+include(cmake/Install.cmake)
 if(GPCLAB_TESTS)
   enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)

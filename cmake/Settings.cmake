@@ -18,6 +18,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gpclab)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments/data ${PROJECT_BINARY_DIR}/share/gpclab/data SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/gpclab/studies SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/framework/templates ${PROJECT_BINARY_DIR}/share/gpclab/templates SYMBOLIC)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${GPCLAB_WERROR}>:-Werror>)
 if(GPCLAB_SANITIZE)

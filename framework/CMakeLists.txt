@@ -16,13 +16,14 @@ layer(registry compatibility.cpp config.cpp config_paths.cpp hyperparameter.cpp 
                registry.cpp resolve.cpp schema.cpp yaml.cpp)
 layer(data arff.cpp cases.cpp cells.cpp columns.cpp csv.cpp dataset.cpp delimited.cpp inputs.cpp
            layout.cpp libsvm.cpp matrix_file.cpp reader.cpp rows.cpp)
-layer(model coupled.cpp coupled_factors.cpp decision.cpp inference.cpp kernel.cpp likelihood.cpp
-            mixture.cpp newton.cpp orthant_form.cpp parametric.cpp particles.cpp posterior.cpp
-            prediction.cpp preprocessor.cpp prior.cpp saved.cpp sites.cpp sparse.cpp)
+layer(model coupled.cpp coupled_factors.cpp covariance.cpp decision.cpp inference.cpp kernel.cpp
+            likelihood.cpp low_rank.cpp mixture.cpp newton.cpp orthant_form.cpp parametric.cpp
+            particles.cpp posterior.cpp prediction.cpp preprocessor.cpp prior.cpp saved.cpp
+            site_inference.cpp site_sweeps.cpp sites.cpp sparse.cpp)
 layer(study agenda.cpp choice.cpp comparison.cpp data_source.cpp expectation.cpp figure_request.cpp
             method.cpp model_file.cpp override.cpp portrait.cpp provenance.cpp record.cpp
-            record_json.cpp results.cpp runner.cpp scoring.cpp store.cpp study.cpp sweep.cpp
-            watchdog.cpp)
+            record_json.cpp results.cpp runner.cpp scoring.cpp shards.cpp store.cpp study.cpp
+            sweep.cpp watchdog.cpp)
 layer(report contours.cpp findings.cpp gallery.cpp gnuplot.cpp markup.cpp page.cpp plots_of_models.cpp
              plots_of_predictions.cpp plots_of_scores.cpp report.cpp scene.cpp sheets.cpp standings.cpp
              statistics.cpp text_table.cpp trouble.cpp)
@@ -32,7 +33,7 @@ target_sources(gpclab PRIVATE src/base/simd_philox.cpp src/numerics/simd_product
                               src/numerics/simd_special.cpp)
 
 set_target_properties(gpclab PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-target_include_directories(gpclab PUBLIC include PRIVATE src)
+target_include_directories(gpclab PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(gpclab PUBLIC cxx_std_20)
 # With one alignment on both sides, matrices may cross to code built for wider instructions.
 target_compile_definitions(gpclab PUBLIC EIGEN_MAX_ALIGN_BYTES=64
@@ -60,9 +61,17 @@ add_library(gpclab_internal INTERFACE)
 target_include_directories(gpclab_internal INTERFACE src)
 target_link_libraries(gpclab_internal INTERFACE gpclab fmt::fmt nlohmann_json::nlohmann_json)
 
-add_executable(program cli/command_line.cpp cli/convert.cpp cli/data_flags.cpp cli/fit.cpp
-                       cli/main.cpp cli/orthant.cpp cli/outcome.cpp cli/output.cpp cli/plugin.cpp
-                       cli/predict.cpp cli/report.cpp cli/run.cpp cli/status_line.cpp
-                       cli/verdict.cpp)
-set_target_properties(program PROPERTIES OUTPUT_NAME gpclab UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set(commands command_line.cpp commands.cpp convert.cpp data_flags.cpp fit.cpp main.cpp orthant.cpp
+             outcome.cpp output.cpp plugin.cpp plugin_check.cpp plugin_describe.cpp plugin_new.cpp
+             plugin_schema.cpp predict.cpp report.cpp run.cpp slurm.cpp status_line.cpp
+             study_flags.cpp submit.cpp verdict.cpp)
+set(checks examination.cpp fits.cpp inferences.cpp kernels.cpp likelihoods.cpp oracle.cpp
+           specimen.cpp study_parts.cpp)
+list(TRANSFORM commands PREPEND cli/)
+list(TRANSFORM checks PREPEND cli/check/)
+set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
+set_source_files_properties(${checks} PROPERTIES UNITY_GROUP checks)
+add_executable(program ${commands} ${checks})
+set_target_properties(program PROPERTIES OUTPUT_NAME gpclab UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_link_libraries(program PRIVATE gpclab_internal Boost::program_options)
+target_compile_options(program PRIVATE $<$<CONFIG:Release>:-O2>)  # its time is spent in the library

@@ -7,15 +7,18 @@ function(built_in name)
   gpclab_add_plugin(${name} ${ARGN})
   target_link_libraries(${name}_plugin PRIVATE fmt::fmt)
   # One translation unit for each plugin, since most of the compiler's time goes into Eigen.
-  set_target_properties(${name}_plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${name}_plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                                                  EXPORT_COMPILE_COMMANDS OFF)
   add_dependencies(plugins ${name}_plugin)
   set_property(GLOBAL APPEND PROPERTY GPCLAB_BUILT_IN ${name}_plugin)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  set(all_sources ${all_sources} ${ARGN} PARENT_SCOPE)
 endfunction()
 
 built_in(baselines baseline.cpp bayesian_linear.cpp classifiers.cpp least_squares.cpp platt.cpp
                    regressors.cpp svm.cpp)
 target_link_libraries(baselines_plugin PRIVATE svm::svm)
-built_in(ep approximation.cpp ep.cpp propagation.cpp)
+built_in(ep ep.cpp)
 built_in(exact exact.cpp)
 built_in(generative kernels.cpp markov.cpp mixture.cpp)
 built_in(gp defaults.cpp doubts.cpp gp.cpp model.cpp process.cpp recipe.cpp space.cpp tuning.cpp)
@@ -36,5 +39,4 @@ built_in(variational ascent.cpp dense_family.cpp logit_bound.cpp logit_site.cpp 
                      variational.cpp)
 built_in(wrappers cross_validation.cpp decision.cpp one_vs_rest.cpp plugin.cpp)
 
-get_property(all GLOBAL PROPERTY GPCLAB_BUILT_IN)
-lint_together(plugins ${all})
+lint_together(plugins ${all_sources})

@@ -39,6 +39,17 @@ target_compile_definitions(tests PRIVATE
 add_dependencies(tests full_disk plugins program testing_plugin)
 catch_discover_tests(tests PROPERTIES TIMEOUT 900)
 
+# These use the program as it is installed, from a shell.
+if(NOT GPCLAB_SANITIZE)
+  foreach(name install plugin-authors slurm)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shell/${name} ${PROJECT_BINARY_DIR})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 1000)
+  endforeach()
+endif()
+file(GLOB examples ${PROJECT_SOURCE_DIR}/framework/templates/*.cpp
+                   ${PROJECT_SOURCE_DIR}/experiments/examples/extending/*.cpp shell/*.cpp)
+lint_together(examples ${examples})
+
 if(GPCLAB_FUZZ)
   add_custom_target(fuzzers)
   add_library(fuzz_targets OBJECT fuzz/targets.cpp)

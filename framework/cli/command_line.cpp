@@ -17,15 +17,14 @@ void CommandLine::flag(const char* name, bool& value, const char* help) {
   options_.add_options()(name, po::bool_switch(&value), help);
 }
 
-void CommandLine::threads(int& value) {
+void CommandLine::threads(int& value, const char* help) {
   static constexpr int kMost = 1024;
   const auto check = [](int count) {
     if (count < 1 || count > kMost) {
       throw InputError(fmt::format("--threads takes a number from 1 to {}", kMost));
     }
   };
-  options_.add_options()("threads", po::value(&value)->value_name("N")->notifier(check),
-                         "how many threads to use (default: one for each core)");
+  options_.add_options()("threads", po::value(&value)->value_name("N")->notifier(check), help);
 }
 
 std::optional<Arguments> CommandLine::parse(const Arguments& arguments, std::size_t fewest,

@@ -21,7 +21,8 @@ class CommandLine {
     options_.add_options()(name, po::value(&value)->value_name(placeholder), help);
   }
   void flag(const char* name, bool& value, const char* help);
-  void threads(int& value);
+  void threads(int& value,
+               const char* help = "how many threads to use (default: one for each core)");
 
   /// Returns the operands, or nothing if it printed the help. Throws InputError on a mistake, or if
   /// the number of operands is not from `fewest` to `most`.

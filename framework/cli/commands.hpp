@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,25 @@ using Arguments = std::vector<std::string>;
 
 enum class Exit { done = 0, failed = 1, bad_input = 2, interrupted = 130 };
 
+struct Command {
+  const char* name;
+  const char* purpose;
+  Exit (*run)(const Arguments&);
+};
+
+struct Menu {
+  /// The words that come before a command.
+  const char* program;
+  std::span<const Command> commands;
+  const char* preamble = "";
+  const char* closing = "";
+};
+
+/// Runs the command that the first argument names, or shows the menu.
+Exit dispatch(const Menu& menu, const Arguments& arguments);
+
 Exit run_command(const Arguments& arguments);
+Exit submit_command(const Arguments& arguments);
 Exit report_command(const Arguments& arguments);
 Exit fit_command(const Arguments& arguments);
 Exit predict_command(const Arguments& arguments);

@@ -8,6 +8,7 @@ namespace gpclab::cli {
 
 Exit report_command(const Arguments& arguments) {
   std::vector<std::string> overrides;
+  std::vector<std::string> plugins;
   int threads = 0;
   CommandLine line(
       "gpclab report DIR [OPTION]...\n\n"
@@ -16,6 +17,8 @@ Exit report_command(const Arguments& arguments) {
       "It needs neither the study file nor the data.");
   line.option("set", "KEY=VALUE", overrides,
               "change the study's metrics, expect, report or description; repeatable");
+  line.option("plugin", "PATH", plugins,
+              "a plugin with one of the metrics; a folder never loads code by itself; repeatable");
   line.threads(threads);
   const auto operands = line.parse(arguments, 1, 1);
   if (!operands) {
@@ -28,6 +31,9 @@ Exit report_command(const Arguments& arguments) {
   const auto lock = folder.lock(context);
   Registry registry;
   registry.load_default_plugins();
+  for (const std::string& path : plugins) {
+    registry.load_plugins(path);
+  }
   const StoredStudy study = read_stored_study(folder, overrides, registry);
   Exit exit = Exit::done;
   with_threads(threads, [&] {

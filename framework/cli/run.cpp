@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -9,32 +10,37 @@
 #include "output.hpp"
 #include "report/text_table.hpp"
 #include "status_line.hpp"
-#include "study/override.hpp"
+#include "study_flags.hpp"
 #include "verdict.hpp"
 
 namespace gpclab::cli {
 namespace {
 
-void print_plan(const Study& study, const ResultFolder& folder) {
+void print_plan(const Study& study, const ResultFolder& folder, const std::optional<Shard>& share) {
+  const Shard shard = share.value_or(Shard());
+  const auto shards = assign_shards(study, shard.count);
   std::vector<std::vector<std::string>> rows{
       {"dataset", "method", "setting", "rows", "cells", "to do"}};
   Index total = 0;
   for (const Job& job : study.jobs) {
     Index missing = 0;
-    for (Index split = 0; split < std::ssize(job.keys); ++split) {
-      missing += folder.load_reusable(study, job, split) ? 0 : 1;
+    for (Index split = 0; const Index owner : shards[rows.size() - 1]) {
+      missing += owner != shard.index || folder.load_reusable(study, job, split) ? 0 : 1;
+      ++split;
     }
     total += missing;
     rows.push_back({job.setting.dataset, job.setting.method, point_text(job.setting.point),
                     std::to_string(job.partition->source->data.size()),
                     std::to_string(job.keys.size()), std::to_string(missing)});
   }
-  fmt::print("{}\nThe study is valid: {} cells, of which {} are to do.\n", text_table(rows, 3),
-             study.cell_count(), total);
+  fmt::print("{}\nThe study is valid: {} cells, of which {} are to do{}.\n", text_table(rows, 3),
+             study.cell_count(), total, share ? " in this shard" : "");
 }
 
-Exit conclude(const Study& study, const Results& results, const ResultFolder& folder) {
-  const Exit exit = print_results(study, results, folder);
+Exit conclude(const Study& study, const Results& results, const ResultFolder& folder,
+              const RunOptions& options) {
+  const Exit exit =
+      options.shard ? print_share(results, folder) : print_results(study, results, folder);
   if (results.interrupted && results.count(Status::skipped) > 0) {
     fmt::print(stderr, "interrupted with {} to do; the same command resumes\n",
                counted(results.count(Status::skipped), "cell"));
@@ -45,48 +51,42 @@ Exit conclude(const Study& study, const Results& results, const ResultFolder& fo
 }  // namespace
 
 Exit run_command(const Arguments& arguments) {
-  std::string out;
   int threads = 0;
   bool dry_run = false;
   bool no_report = false;
-  RunOptions options;
-  std::vector<std::string> overrides;
+  std::vector<std::string> shard;
   CommandLine line(
       "gpclab run STUDY.yaml [OPTION]...\n\n"
       "Checks a study, computes the cells that its result folder lacks, prints a summary\nand "
       "writes a report.");
-  line.option("out", "DIR", out, "the result folder (default: results/STUDY)");
-  line.option("set", "KEY=VALUE", overrides,
-              "change the study, as in --set split.folds=5; repeatable");
+  StudyFlags flags(line);
+  line.option("shard", "I/N", shard,
+              "compute only share I of N, from 1; 'gpclab report' gathers the shares");
   line.flag("dry-run", dry_run, "check the study and list its cells, without running them");
   line.flag("no-report", no_report, "write results.csv, but no report");
-  line.flag("skip-crashed", options.skip_crashed,
-            "leave out the cells that were running when an earlier run crashed");
   line.threads(threads);
   const auto operands = line.parse(arguments, 1, 1);
   if (!operands) {
     return Exit::done;
   }
 
-  const std::filesystem::path file = operands->front();
-  Config config = Config::load(file);
-  for (const std::string& assignment : overrides) {
-    config = apply_override(config, assignment);
+  RunOptions options{.skip_crashed = flags.skip_crashed};
+  if (!shard.empty()) {
+    options.shard = Shard::parse(fmt::to_string(fmt::join(shard, " ")));
   }
-  Registry registry;
-  registry.load_default_plugins();
+  const std::filesystem::path file = StudyFlags::find(operands->front());
   const Context context{.should_stop = [] { return interrupted.load(); },
                         .on_warning = print_warning};
-  Study study = plan_study(config, file.parent_path(), registry, context);
-  study.overrides = overrides;
-  const ResultFolder folder(out.empty() ? "results" / file.stem() : std::filesystem::path(out));
+  Registry registry;
+  const Study study = flags.plan(file, registry, context);
+  const ResultFolder folder(flags.folder(file));
   if (dry_run) {
-    print_plan(study, folder);
+    print_plan(study, folder, options.shard);
     return Exit::done;
   }
 
   catch_interrupts();
-  const auto lock = folder.lock(context);
+  const auto lock = folder.lock(context, options.shard ? Access::shared : Access::exclusive);
   Results results;
   with_threads(threads, [&] {
     StatusLine status;
@@ -95,14 +95,14 @@ Exit run_command(const Arguments& arguments) {
     };
     options.on_stuck = [&](const Results& so_far) {
       fmt::print(stderr, "\na cell does not stop when asked, so the run ends here\n");
-      const Exit exit = conclude(study, so_far, folder);
+      const Exit exit = conclude(study, so_far, folder, options);
       std::fflush(stdout);
       std::_Exit(static_cast<int>(exit));
     };
     results = run_study(study, folder, context, options);
   });
-  const Exit exit = conclude(study, results, folder);
-  if (!no_report && !interrupted) {
+  const Exit exit = conclude(study, results, folder, options);
+  if (!no_report && !options.shard && !interrupted) {
     with_threads(threads, [&] { print_report(study, results, folder, context); });
   }
   return exit;

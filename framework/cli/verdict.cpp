@@ -12,10 +12,46 @@
 
 namespace gpclab::cli {
 
-Exit print_results(const Agenda& agenda, const Results& results, const ResultFolder& folder) {
+namespace {
+
+void print_troubles(const Results& results) {
   for (const std::string& line : trouble_lines(results)) {
     fmt::print(stderr, "{}\n", line);
   }
+}
+
+/// "12 cells: 4 computed, 8 reused, 0 failed"
+std::string census(const Results& results) {
+  Index cells = 0;
+  Index reused = 0;
+  for (const Series& series : results.series) {
+    cells += std::ranges::count(series.cells, false, &CellResult::elsewhere);
+    reused += std::ranges::count_if(series.cells, [](const CellResult& cell) {
+      return cell.reused && cell.status != Status::failed;
+    });
+  }
+  const Index failed = results.count(Status::failed);
+  const Index skipped = results.count(Status::skipped);
+  return fmt::format("{} cells: {} computed, {} reused, {} failed{}", cells,
+                     cells - reused - failed - skipped, reused, failed,
+                     skipped > 0 ? fmt::format(", {} skipped", skipped) : "");
+}
+
+bool is_whole(const Results& results) {
+  return results.count(Status::failed) + results.count(Status::skipped) == 0;
+}
+
+}  // namespace
+
+Exit print_share(const Results& results, const ResultFolder& folder) {
+  print_troubles(results);
+  fmt::print("This shard has {}. 'gpclab report {}' gathers the shards.\n", census(results),
+             printable(shell_word(folder.path().string())));
+  return is_whole(results) ? Exit::done : Exit::failed;
+}
+
+Exit print_results(const Agenda& agenda, const Results& results, const ResultFolder& folder) {
+  print_troubles(results);
   fmt::print("{}", as_plain(summary_sheet(results)));
   if (const Sheet distances = distance_sheet(results); !distances.rows.empty()) {
     fmt::print("\n{}\n{}", printable(distances.caption), as_plain(distances));
@@ -23,23 +59,11 @@ Exit print_results(const Agenda& agenda, const Results& results, const ResultFol
   if (!agenda.expectations.empty()) {
     fmt::print("\n{}", as_plain(expectation_sheet(agenda.expectations, results)));
   }
-  Index cells = 0;
-  Index reused = 0;
-  for (const Series& series : results.series) {
-    cells += std::ssize(series.cells);
-    reused += std::ranges::count_if(series.cells, [](const CellResult& cell) {
-      return cell.reused && cell.status != Status::failed;
-    });
-  }
-  const Index failed = results.count(Status::failed);
-  const Index skipped = results.count(Status::skipped);
-  fmt::print("\n{} cells: {} computed, {} reused, {} failed{}. Results are in {}\n", cells,
-             cells - reused - failed - skipped, reused, failed,
-             skipped > 0 ? fmt::format(", {} skipped", skipped) : "",
+  fmt::print("\n{}. Results are in {}\n", census(results),
              printable((folder.path() / "results.csv").string()));
   const bool as_expected = std::ranges::all_of(
       agenda.expectations, [&](const Expectation& each) { return judge(each, results).met; });
-  return failed + skipped == 0 && as_expected ? Exit::done : Exit::failed;
+  return is_whole(results) && as_expected ? Exit::done : Exit::failed;
 }
 
 void print_report(const Agenda& agenda, const Results& results, const ResultFolder& folder,

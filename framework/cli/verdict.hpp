@@ -10,6 +10,9 @@ namespace gpclab::cli {
 /// expectation is met.
 Exit print_results(const Agenda& agenda, const Results& results, const ResultFolder& folder);
 
+/// The same for one shard, which has no tables.
+Exit print_share(const Results& results, const ResultFolder& folder);
+
 /// Writes the report, and says where it is and what it lacks.
 void print_report(const Agenda& agenda, const Results& results, const ResultFolder& folder,
                   const Context& context);

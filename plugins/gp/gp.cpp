@@ -6,6 +6,7 @@
 #include "defaults.hpp"
 #include "doubts.hpp"
 #include "gpclab/base/parallel.hpp"
+#include "gpclab/model/covariance.hpp"
 #include "gpclab/registry/plugin.hpp"
 #include "model.hpp"
 #include "recipe.hpp"
@@ -64,9 +65,18 @@ class Gp final : public Estimator {
   }
 
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
-    const Recipe recipe(blueprint_, request.train);
+    Recipe recipe(blueprint_, request.train);
+    const auto likely_rank = [&] {
+      recipe.adapt_kernels(Context().quiet());
+      const Space space(recipe.process, recipe.train);
+      const Values values = request.source != nullptr
+                                ? space.inherit(request.source->hyperparameters)
+                                : space.values(space.start());
+      return Covariance::likely_rank(recipe.process.priors(values)[0], recipe.train.inputs);
+    };
     Extent extent{static_cast<double>(request.train.size()), static_cast<double>(recipe.latents),
-                  static_cast<double>(recipe.process.kernels.size()), request.wants_gradient};
+                  static_cast<double>(recipe.process.kernels.size()), request.wants_gradient,
+                  likely_rank};
     double bytes = recipe.inference->memory(extent);
     if (recipe.tuning) {
       extent.wants_gradient = true;

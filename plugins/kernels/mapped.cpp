@@ -1,5 +1,6 @@
 // Kernels on chosen columns, and on functions of the features.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

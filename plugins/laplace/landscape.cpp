@@ -4,7 +4,7 @@
 #include "landscape.hpp"
 
 #include "gpclab/model/coupled.hpp"
-#include "gpclab/model/sites.hpp"
+#include "gpclab/model/covariance.hpp"
 #include "gpclab/numerics/blocks.hpp"
 
 namespace gpclab::laplace {
@@ -13,9 +13,12 @@ namespace {
 /// Its curvature is the diagonal of W.
 class ScalarLandscape final : public Landscape {
  public:
-  explicit ScalarLandscape(const Problem& problem)
+  ScalarLandscape(const Problem& problem, bool low_rank)
       : Landscape(problem),
-        likelihood_(dynamic_cast<const SmoothLikelihood&>(problem.likelihood)) {}
+        likelihood_(dynamic_cast<const SmoothLikelihood&>(problem.likelihood)),
+        covariance_(problem.prior(), problem.inputs, low_rank) {}
+
+  [[nodiscard]] Matrix covariance_times(const Matrix& x) const override { return covariance_ * x; }
 
   double expand(Point& point) const override {
     double total = 0;
@@ -33,43 +36,44 @@ class ScalarLandscape final : public Landscape {
     return point.curvature.cwiseProduct(x);
   }
 
-  /// It has n / 6 times a product's operations, but products wait for memory.
-  [[nodiscard]] Index factorization_cost() const override { return problem_.size() / 20; }
-  void factorize(const Point& point) override { factor_.emplace(grams_[0], point.curvature); }
-  [[nodiscard]] Matrix weights(const Matrix& b) const override {
-    return factor_->weights(grams_[0], b);
+  /// It has n / 6 or r / 4 times a product's operations, but products wait for memory.
+  [[nodiscard]] Index factorization_cost() const override {
+    return (covariance_.is_whole() ? problem_.size() : covariance_.root().rows()) / 20;
   }
+  void factorize(const Point& point) override {
+    system_.reset();  // never two at once
+    precision_ = point.curvature;
+    system_ = covariance_.with_sites(precision_);
+  }
+  [[nodiscard]] Matrix weights(const Matrix& b) const override { return system_->weights(b); }
 
-  [[nodiscard]] Solution conclude(const Point& mode) override {
-    Solution solution;
-    solution.summary.log_evidence = {mode.objective - factor_->log_determinant() / 2};
+  [[nodiscard]] Solution conclude(const Point& mode, Summary summary,
+                                  const Context& context) override {
+    summary.log_evidence = {mode.objective - system_->log_determinant() / 2};
+    covariance_.report(precision_, summary, context);
+    Solution solution{.summary = std::move(summary)};
     if (problem_.wants_gradient) {
       solution.adjoint = adjoint(mode);
     }
-    solution.posterior = std::make_shared<SitePosterior>(problem_.prior(), problem_.inputs,
-                                                         std::move(*factor_), mode.weights);
+    solution.posterior = std::move(*system_).posterior(mode.weights);
     return solution;
   }
 
  private:
-  /// s_i = ½ Σ_ii ∂³log p/∂f³, where Σ = (K⁻¹ + W)⁻¹.
-  [[nodiscard]] EvidenceAdjoint adjoint(const Point& mode) const {
+  /// s_i = ½ Σ_ii ∂³log p/∂f³, where Σ = (K⁻¹ + W)⁻¹. Σ_ii is rough only where W, and so all that
+  /// it is multiplied with, is tiny.
+  [[nodiscard]] EvidenceAdjoint adjoint(const Point& mode) {
     const Observations& y = problem_.observations;
     const Vector a = mode.weights;
-    const Array w = factor_->precision();
-    Symmetric r = factor_->dense();
-    // R = W - W Σ W. Where W is too small to divide by, so is all that Σ_ii is multiplied with.
-    const Array prior = grams_[0].lower.diagonal();
-    const Vector variance =
-        (w * prior > 1e-12).select((1 - r.lower.diagonal().array() / w) / w, prior);
+    const Vector variance = system_->variances();
     const Vector u = weights(Vector::NullaryExpr(y.size(), [&](Index i) {
       return variance[i] * likelihood_.derivatives(y[i], mode.latent(i)).third / 2;
     }));
 
-    EvidenceAdjoint result{{PriorAdjoint{.mean = a + u}}, zeros_like(y.parameters)};
-    result.priors[0].grams.push_back(site_adjoint(problem_.inputs, std::move(r), a, a / 2 + u));
+    EvidenceAdjoint result{.likelihood = zeros_like(y.parameters)};
+    result.priors.emplace_back(system_->adjoint(a, a / 2 + u)).mean = a + u;
     if (!result.likelihood.empty()) {
-      const Vector moved = grams_[0] * u;
+      const Vector moved = covariance_ * u;
       for (Index i = 0; i < y.size(); ++i) {
         likelihood_.backpropagate_derivatives(
             y[i], mode.latent(i), {.value = 1, .first = moved[i], .second = variance[i] / 2},
@@ -80,13 +84,23 @@ class ScalarLandscape final : public Landscape {
   }
 
   const SmoothLikelihood& likelihood_;
-  std::optional<SiteFactor> factor_;
+  Covariance covariance_;
+  Vector precision_;
+  std::unique_ptr<SiteSystem> system_;
 };
 
 /// Its curvature is the class probabilities π, with W_i = diag(π_i) - π_i π_iᵀ.
 class SoftmaxLandscape final : public Landscape {
  public:
-  using Landscape::Landscape;
+  explicit SoftmaxLandscape(const Problem& problem) : Landscape(problem) {
+    for (const Prior& prior : problem.priors) {
+      grams_.push_back(prior.gram(problem.inputs));
+    }
+  }
+
+  [[nodiscard]] Matrix covariance_times(const Matrix& x) const override {
+    return multiply_grams(grams_, x);
+  }
 
   double expand(Point& point) const override {
     const Observations& y = problem_.observations;
@@ -117,10 +131,12 @@ class SoftmaxLandscape final : public Landscape {
     return b - *factor_ * covariance_times(b);
   }
 
-  [[nodiscard]] Solution conclude(const Point& mode) override {
-    Solution solution{std::make_shared<CoupledPosterior>(problem_.priors, problem_.inputs, factor_,
-                                                         mode.weights)};
-    solution.summary.log_evidence = {mode.objective - factor_->log_determinant() / 2};
+  [[nodiscard]] Solution conclude(const Point& mode, Summary summary,
+                                  const Context& /*context*/) override {
+    summary.log_evidence = {mode.objective - factor_->log_determinant() / 2};
+    Solution solution{
+        std::make_shared<CoupledPosterior>(problem_.priors, problem_.inputs, factor_, mode.weights),
+        std::move(summary)};
     if (problem_.wants_gradient) {
       // s_i = -½ ∂tr(V_i W_i)/∂f_i = W_i (V_i π_i - ½ diag V_i), with V_i held.
       const Matrix v = factor_->covariance(grams_);
@@ -132,6 +148,7 @@ class SoftmaxLandscape final : public Landscape {
   }
 
  private:
+  std::vector<Symmetric> grams_;
   std::shared_ptr<const CoupledFactor> factor_;
 };
 
@@ -139,18 +156,13 @@ class SoftmaxLandscape final : public Landscape {
 
 Landscape::Landscape(const Problem& problem)
     : problem_(problem), mean_(problem.size(), problem.latents()) {
-  for (const Prior& prior : problem.priors) {
-    grams_.push_back(prior.gram(problem.inputs));
-  }
   for (Index c = 0; c < mean_.cols(); ++c) {
     mean_.col(c) = problem.prior(c).mean(problem.inputs);
   }
 }
 
-Matrix Landscape::covariance_times(const Matrix& x) const { return multiply_grams(grams_, x); }
-
-std::unique_ptr<Landscape> scalar_landscape(const Problem& problem) {
-  return std::make_unique<ScalarLandscape>(problem);
+std::unique_ptr<Landscape> scalar_landscape(const Problem& problem, bool low_rank) {
+  return std::make_unique<ScalarLandscape>(problem, low_rank);
 }
 
 std::unique_ptr<Landscape> softmax_landscape(const Problem& problem) {

@@ -24,7 +24,7 @@ class Landscape {
 
   [[nodiscard]] const Matrix& prior_mean() const { return mean_; }
   /// K x.
-  [[nodiscard]] Matrix covariance_times(const Matrix& x) const;
+  [[nodiscard]] virtual Matrix covariance_times(const Matrix& x) const = 0;
 
   /// Sets the slope and curvature at a point's latent values, and returns log p(y | f).
   virtual double expand(Point& point) const = 0;
@@ -40,17 +40,17 @@ class Landscape {
   /// The evidence Ψ - ½ log |I + K W|, its adjoint and the posterior, from the factor at the mode.
   /// The weights predict, not the slope: they are equal at the mode, but K magnifies what is left
   /// of their difference.
-  [[nodiscard]] virtual Solution conclude(const Point& mode) = 0;
+  [[nodiscard]] virtual Solution conclude(const Point& mode, Summary summary,
+                                          const Context& context) = 0;
 
  protected:
   const Problem& problem_;
-  std::vector<Symmetric> grams_;
 
  private:
   Matrix mean_;
 };
 
-std::unique_ptr<Landscape> scalar_landscape(const Problem& problem);
+std::unique_ptr<Landscape> scalar_landscape(const Problem& problem, bool low_rank);
 std::unique_ptr<Landscape> softmax_landscape(const Problem& problem);
 
 }  // namespace gpclab::laplace

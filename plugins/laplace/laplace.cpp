@@ -1,5 +1,6 @@
 // Laplace's approximation: the Gaussian that matches the posterior's curvature at its mode.
 // Rasmussen and Williams (2006), algorithms 3.1 to 3.4 and 5.1.
+#include "gpclab/model/covariance.hpp"
 #include "gpclab/registry/plugin.hpp"
 #include "mode.hpp"
 
@@ -9,7 +10,8 @@ namespace {
 class Laplace final : public Inference {
  public:
   explicit Laplace(const Options& options)
-      : stopping_{options["tolerance"].number(), options["max_iterations"].integer()} {}
+      : stopping_{options["tolerance"].number(), options["max_iterations"].integer()},
+        low_rank_(options["low_rank"].flag()) {}
 
   [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
     if (is_softmax(likelihood)) {
@@ -33,19 +35,17 @@ class Laplace final : public Inference {
   /// The Gram matrices, one matrix for each function, and their sum; the gradient adds as many.
   [[nodiscard]] double memory(const Extent& extent) const override {
     const double sum = extent.latents > 1 ? 1 : 0;
-    return sizeof(double) * extent.rows * extent.rows *
+    return extent.covariance_bytes(low_rank_ && extent.latents == 1) *
            (extent.latents + (extent.priors + sum) * (extent.wants_gradient ? 2 : 1));
   }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
-    const auto landscape =
-        is_softmax(problem.likelihood) ? softmax_landscape(problem) : scalar_landscape(problem);
+    const auto landscape = is_softmax(problem.likelihood) ? softmax_landscape(problem)
+                                                          : scalar_landscape(problem, low_rank_);
     const Matrix* const hint =
         problem.warm_start != nullptr ? &problem.warm_start->at("weights") : nullptr;
     Mode mode = find_mode(*landscape, hint, stopping_, context);
-    Solution solution = landscape->conclude(mode.point);
-    mode.summary.log_evidence = solution.summary.log_evidence;
-    solution.summary = std::move(mode.summary);
+    Solution solution = landscape->conclude(mode.point, std::move(mode.summary), context);
     solution.warm_start = {{"weights", mode.point.weights}};
     return solution;
   }
@@ -56,6 +56,7 @@ class Laplace final : public Inference {
   }
 
   Stopping stopping_;
+  bool low_rank_;
 };
 
 }  // namespace
@@ -73,7 +74,8 @@ GPCLAB_PLUGIN(registry) {
                .by_default("1e-6"),
            Option::integer("max_iterations", "The most Newton steps.")
                .at_least(1)
-               .by_default("100")}});
+               .by_default("100"),
+           Covariance::option()}});
 }
 
 }  // namespace gpclab::laplace

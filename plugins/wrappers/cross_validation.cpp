@@ -1,5 +1,6 @@
 // A grid search for any estimator, scored on splits of the training rows alone.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

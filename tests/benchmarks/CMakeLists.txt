@@ -1,7 +1,10 @@
 add_custom_target(benchmarks)
-foreach(name inference many_classes reading samplers threads)
+foreach(name inference many_classes peers rates reading samplers scaling)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE gpclab_internal)
+  target_compile_options(benchmark_${name} PRIVATE -O1)  # the work is in the library
   add_dependencies(benchmark_${name} plugins program)
   add_dependencies(benchmarks benchmark_${name})
 endforeach()
+target_compile_definitions(benchmark_peers PRIVATE GPCLAB_BENCHMARKS="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(benchmark_rates PRIVATE PkgConfig::openblas ${CMAKE_DL_LIBS})

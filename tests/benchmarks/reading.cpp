@@ -1,7 +1,4 @@
 // The time and memory of reading a CSV file of 20 MB and of 200 MB, and of predicting for them.
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <map>
 
 #include "base/files.hpp"
@@ -31,29 +28,6 @@ void write_table(const std::filesystem::path& path, double bytes) {
                    .append(line[0] == '-' ? "no\n" : "yes\n"));
   }
   file.commit();
-}
-
-struct Cost {
-  double seconds;
-  double bytes;
-};
-
-/// In a process of its own, so that the peak of memory is its own too.
-Cost cost_of(const std::function<void()>& work) {
-  rusage usage{};
-  int status = 0;
-  const double time = seconds([&] {
-    const pid_t child = fork();
-    if (child == 0) {
-      work();
-      _exit(0);
-    }
-    wait4(child, &status, 0, &usage);
-  });
-  if (status != 0) {
-    throw std::runtime_error("the work failed");
-  }
-  return {time, static_cast<double>(usage.ru_maxrss) * 1024};
 }
 
 int measure() {

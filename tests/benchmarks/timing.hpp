@@ -1,7 +1,10 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -51,6 +54,31 @@ inline double peak_bytes() {
   return static_cast<double>(usage.ru_maxrss) * 1024;
 }
 
+struct Cost {
+  double seconds;
+  double bytes;
+};
+
+/// In a process of its own, so that the peak of memory is its own too. The caller must
+/// have started no threads, and hold little.
+Cost cost_of(const std::function<void()>& work) {
+  rusage usage{};
+  int status = 0;
+  std::fflush(stdout);
+  const double time = seconds([&] {
+    const pid_t child = fork();
+    if (child == 0) {
+      work();
+      _exit(0);
+    }
+    wait4(child, &status, 0, &usage);
+  });
+  if (status != 0) {
+    throw std::runtime_error("the work failed");
+  }
+  return {time, static_cast<double>(usage.ru_maxrss) * 1024};
+}
+
 /// Prints measurements beside their targets, and remembers whether any was missed.
 class Scorecard {
  public:
@@ -67,6 +95,7 @@ class Scorecard {
              bool met) {
     fmt::print("{:<7}{:<58}{:>10.3g}   {} {:g}\n", met ? "met" : "MISSED", what, measured, relation,
                target);
+    std::fflush(stdout);
     missed_ = missed_ || !met;
   }
 

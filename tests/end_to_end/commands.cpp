@@ -202,7 +202,8 @@ TEST_CASE("Every study in the project is valid") {
   int studies = 0;
   for (const auto& file :
        std::filesystem::recursive_directory_iterator(source_path("experiments"))) {
-    if (file.path().extension() == ".yaml") {
+    // One with plugins of its own is run by tests/shell/plugin-authors.
+    if (file.path().extension() == ".yaml" && Config::load(file).find("plugin_path") == nullptr) {
       const Outcome outcome = gpclab({"run", file.path(), "--dry-run", "--out", scratch / "out"});
       INFO(outcome.err);
       CHECK(outcome.status == 0);

@@ -1,6 +1,7 @@
 #include "base/files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -157,5 +158,7 @@ std::vector<fs::path> folders_in(const char* variable) {
 }
 
 fs::path library_file() { return fs::canonical(boost::dll::this_line_location()); }
+
+fs::path shared_folder() { return library_file().parent_path().parent_path() / "share" / "gpclab"; }
 
 }  // namespace gpclab

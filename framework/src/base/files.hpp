@@ -82,5 +82,7 @@ std::vector<std::filesystem::path> folders_in(const char* variable);
 
 /// Where libgpclab is. Built-in plugins and bundled data are found from there.
 std::filesystem::path library_file();
+/// What comes with it: data/, studies/ and templates/.
+std::filesystem::path shared_folder();
 
 }  // namespace gpclab

@@ -11,6 +11,9 @@ double memory_limit();
 /// The bytes that it holds now.
 double resident_bytes();
 
+/// Hands freed blocks back to the system. The allocator keeps those of up to 32 MB for itself.
+void release_freed_memory();
+
 /// Such as "3.2 GB".
 std::string bytes_text(double bytes);
 

@@ -121,6 +121,9 @@ Matrix ColumnReader::take_numbers(const std::vector<Column*>& columns) {
   for (Index j = 0; Column * column : columns) {
     require_numbers(*column);
     std::ranges::copy(std::exchange(column->numbers, {}), values.col(j++).begin());
+    if (size() > 100'000) {
+      release_freed_memory();
+    }
   }
   return values;
 }

@@ -1,6 +1,7 @@
 #include "gpclab/data/dataset.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

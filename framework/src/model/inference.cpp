@@ -1,8 +1,8 @@
 #include "gpclab/model/inference.hpp"
 
 #include "gpclab/model/coupled.hpp"
+#include "gpclab/model/covariance.hpp"
 #include "gpclab/model/particles.hpp"
-#include "gpclab/model/sites.hpp"
 #include "gpclab/model/sparse.hpp"
 
 namespace gpclab {
@@ -24,13 +24,21 @@ std::shared_ptr<const Posterior> Inference::restore(const Problem& problem,
     return saved_array(saved, "weights", problem.size(), problem.latents());
   };
   if (saved.contains("site_precision") && problem.latents() == 1) {
-    SiteFactor factor(prior.gram(train), saved_array(saved, "site_precision", problem.size(), 1));
-    return std::make_shared<SitePosterior>(prior, train, std::move(factor), weights());
+    const Covariance covariance(prior, train, saved.contains("low_rank"));
+    const auto system =
+        covariance.with_sites(saved_array(saved, "site_precision", problem.size(), 1));
+    return std::move(*system).posterior(weights());
   }
   if (auto factor = CoupledFactor::restore(saved, problem.priors, train, problem.latents())) {
     return std::make_shared<CoupledPosterior>(problem.priors, train, std::move(factor), weights());
   }
   return nullptr;
+}
+
+double Extent::covariance_bytes(bool may_use_root) const {
+  const auto rank = may_use_root && rows > 4000 && likely_rank ? likely_rank() : std::nullopt;
+  // All the rows have a higher rank than some, and tuning may raise it.
+  return sizeof(double) * rows * (rank ? std::min(3 * static_cast<double>(*rank + 8), rows) : rows);
 }
 
 }  // namespace gpclab

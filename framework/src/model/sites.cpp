@@ -150,11 +150,7 @@ NamedArrays SitePosterior::save() const {
 }
 
 std::optional<LatentMarginals> SitePosterior::leave_one_out() const {
-  LatentMarginals cavities = marginals(train_);
-  auto variance = cavities.covariance.col(0).array();
-  variance /= 1 - factor_.precision().array() * variance;
-  cavities.means.col(0).array() -= variance * weights_.array();
-  return cavities;
+  return without_own_sites(marginals(train_), *SitePosterior::sites());
 }
 
 PriorAdjoint SitePosterior::adjoint() const {
@@ -173,6 +169,13 @@ PriorAdjoint::Gram site_adjoint(const Inputs& train, Symmetric r, const MatrixVi
     }
   });
   return {train, std::move(r)};
+}
+
+LatentMarginals without_own_sites(LatentMarginals marginals, const Sites& sites) {
+  auto variance = marginals.covariance.array();
+  variance /= 1 - sites.precision.array() * variance;
+  marginals.means.array() -= variance * sites.weights.array();
+  return marginals;
 }
 
 }  // namespace gpclab

@@ -55,7 +55,7 @@ InducingSet::InducingSet(Prior prior, const Inputs& candidates) : prior_(std::mo
   }
   inputs_ = candidates.select(kept);
   lower_ = prior_.gram(inputs_).lower;
-  lower_.diagonal() *= 1 + kInducingNoise;
+  lower_.diagonal() *= 1 + noise_;
   if (kept.empty() || !factorize(lower_)) {
     throw NumericalError(
         "the kernel matrix of the inducing inputs is zero, or not positive semidefinite");
@@ -74,7 +74,7 @@ PriorAdjoint InducingSet::adjoint(const Inputs& train, const Matrix& features,
   solve_triangular(Side::left, lower_, Use::transposed, feature_adjoint);
   Matrix gram = product(feature_adjoint, Use::plain, features, Use::transposed);
   solve_triangular(Side::right, lower_, Use::plain, gram);
-  gram.diagonal() *= 1 + kInducingNoise;
+  gram.diagonal() *= 1 + noise_;
   PriorAdjoint result;
   result.grams.push_back({inputs_, {-(gram + gram.transpose()) / 4}});
   result.crosses.push_back({inputs_, train, std::move(feature_adjoint)});

@@ -80,6 +80,11 @@ std::string description() {
   return openblas_get_config();
 }
 
+std::string kernels() {
+  check_and_pin();
+  return openblas_get_corename();
+}
+
 void gemm(double alpha, const MatrixView& a, Use use_a, const MatrixView& b, Use use_b, double beta,
           MatrixSpan c) {
   const Call call;

@@ -10,6 +10,8 @@ namespace gpclab::blas {
 /// The library's version, build options and the kernels that it chose for this processor.
 /// Like every function here, it throws unless the library is the pthread flavour.
 std::string description();
+/// The name of those kernels alone.
+std::string kernels();
 
 void gemm(double alpha, const MatrixView& a, Use use_a, const MatrixView& b, Use use_b, double beta,
           MatrixSpan c);

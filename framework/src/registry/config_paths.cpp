@@ -56,10 +56,9 @@ Config Config::with_path(std::string_view path, const Config& value,
 }
 
 std::filesystem::path find_data_file(const Config& name, const std::filesystem::path& first) {
-  const auto bundled = library_file().parent_path().parent_path() / "share" / "gpclab" / "data";
   std::vector<std::filesystem::path> folders = folders_in("GPCLAB_DATA");
   folders.insert(folders.begin(), first);
-  folders.push_back(bundled);
+  folders.push_back(shared_folder() / "data");
   for (const auto& folder : folders) {
     if (std::error_code ignored; std::filesystem::exists(folder / name.text(), ignored)) {
       return folder / name.text();

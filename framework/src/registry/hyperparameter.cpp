@@ -7,33 +7,6 @@
 namespace gpclab {
 namespace {
 
-const Schema& settings_schema() {
-  const auto positive = [](const char* name, const char* description) {
-    return Option::number(name, description).above(0).required();
-  };
-  static const Schema schema{
-      .name = "hyperparameter",
-      .description = "How one hyperparameter is tuned.",
-      .options = {
-          Option::any("value", "Where tuning starts."),
-          Option::flag("fixed", "Keep the value while tuning the others.").by_default("false"),
-          Option::any("bounds", "[lowest, highest]"),
-          Option::variant(
-              "prior", "Its log density is added to the log evidence while tuning.",
-              {{.name = "log_normal",
-                .description = "The logarithm is normal.",
-                .options = {positive("median", "Of the value."),
-                            positive("log_sd", "Standard deviation of the logarithm.")}},
-               {.name = "gamma",
-                .description = "Density proportional to x^(shape - 1) exp(-rate x).",
-                .options = {positive("shape", "Shape."), positive("rate", "Inverse scale.")}},
-               {.name = "normal",
-                .description = "For a real hyperparameter.",
-                .options = {Option::number("mean", "Mean.").required(),
-                            positive("sd", "Standard deviation.")}}})}};
-  return schema;
-}
-
 /// A number or a list of them, each within the domain.
 Vector numbers(const Config& written, const Option& option) {
   const std::vector<Config> items = written.as_list();
@@ -78,6 +51,33 @@ std::function<LogPrior(double)> read_prior(const Config& prior, const Option& op
 
 }  // namespace
 
+const Schema& hyperparameter_schema() {
+  const auto positive = [](const char* name, const char* description) {
+    return Option::number(name, description).above(0).required();
+  };
+  static const Schema schema{
+      .name = "hyperparameter",
+      .description = "How one hyperparameter is tuned.",
+      .options = {
+          Option::any("value", "Where tuning starts."),
+          Option::flag("fixed", "Keep the value while tuning the others.").by_default("false"),
+          Option::any("bounds", "[lowest, highest]"),
+          Option::variant(
+              "prior", "Its log density is added to the log evidence while tuning.",
+              {{.name = "log_normal",
+                .description = "The logarithm is normal.",
+                .options = {positive("median", "Of the value."),
+                            positive("log_sd", "Standard deviation of the logarithm.")}},
+               {.name = "gamma",
+                .description = "Density proportional to x^(shape - 1) exp(-rate x).",
+                .options = {positive("shape", "Shape."), positive("rate", "Inverse scale.")}},
+               {.name = "normal",
+                .description = "For a real hyperparameter.",
+                .options = {Option::number("mean", "Mean.").required(),
+                            positive("sd", "Standard deviation.")}}})}};
+  return schema;
+}
+
 double to_coordinate(Domain domain, double value) {
   return domain == Domain::positive ? std::log(value) : value;
 }
@@ -90,7 +90,7 @@ Config resolve_hyperparameter(const Option& option, const Config& written,
                               const Registry& registry) {
   const Config settings =
       written.is_map() ? written : Config::map({{"value", written}}, written.location());
-  Config resolved = registry.resolve(settings_schema(), settings);
+  Config resolved = registry.resolve(hyperparameter_schema(), settings);
   read_hyperparameter(option, resolved);
   return resolved;
 }

@@ -11,4 +11,7 @@ Config resolve_hyperparameter(const Option& option, const Config& written,
 /// Reads what resolve_hyperparameter returned.
 Hyperparameter read_hyperparameter(const Option& option, const Config& resolved);
 
+/// Of a hyperparameter that is written as a map.
+const Schema& hyperparameter_schema();
+
 }  // namespace gpclab

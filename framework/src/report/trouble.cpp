@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "report/standings.hpp"
 
@@ -50,6 +52,19 @@ std::vector<std::string> trouble_lines(const Results& results) {
     add_trouble(lines, sweep, "warning", [](const CellResult& cell) {
       return cell.status == Status::converged ? fmt::to_string(fmt::join(cell.warnings, "; ")) : "";
     });
+  }
+  std::set<std::string> instructions;
+  for (const Series& series : results.series) {
+    for (const CellResult& cell : series.cells) {
+      instructions.insert(cell.instructions);
+    }
+  }
+  instructions.erase("");
+  if (instructions.size() > 1) {
+    lines.push_back(printable(
+        fmt::format("warning: the cells come from different instruction sets ({}), so their times "
+                    "do not compare, and one machine may give other last digits",
+                    fmt::join(instructions, "; "))));
   }
   return lines;
 }

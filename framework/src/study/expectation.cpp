@@ -10,26 +10,6 @@
 namespace gpclab {
 namespace {
 
-const Schema& expectation_schema() {
-  static const Schema schema{
-      .name = "expect",
-      .description = "A figure that the study should reproduce.",
-      .options = {
-          Option::text("dataset", "It names one of the study's data sets.").required(),
-          Option::text("method", "It names one of the study's methods.").required(),
-          Option::text("metric", "It names one of the study's metrics.").required(),
-          Option::any("at", "Swept values, by path, that choose points of a sweep.")
-              .by_default("{}"),
-          Option::choice("over", "How several points give one figure.", {"min", "max", "mean"}),
-          Option::any("minus", "Another method, or {method, at}, whose mean is subtracted."),
-          Option::number("value", "The expected mean over the splits."),
-          Option::number("within", "The distance from it that still counts.").at_least(0),
-          Option::number("at_least", "A lower limit, in place of a value."),
-          Option::number("at_most", "An upper limit, in place of a value."),
-          Option::text("source", "Where the figure comes from.").by_default("''")}};
-  return schema;
-}
-
 /// The one setting whose mean is subtracted: at the entry's point, as far as it is swept alike.
 std::size_t choose_subtrahend(const Config& entry, const std::vector<Setting>& settings,
                               const Registry& registry) {
@@ -93,6 +73,26 @@ void read_claim(const Config& entry, Expectation& expectation) {
 }
 
 }  // namespace
+
+const Schema& expectation_schema() {
+  static const Schema schema{
+      .name = "expect",
+      .description = "A figure that the study should reproduce.",
+      .options = {
+          Option::text("dataset", "It names one of the study's data sets.").required(),
+          Option::text("method", "It names one of the study's methods.").required(),
+          Option::text("metric", "It names one of the study's metrics.").required(),
+          Option::any("at", "Swept values, by path, that choose points of a sweep.")
+              .by_default("{}"),
+          Option::choice("over", "How several points give one figure.", {"min", "max", "mean"}),
+          Option::any("minus", "Another method, or {method, at}, whose mean is subtracted."),
+          Option::number("value", "The expected mean over the splits."),
+          Option::number("within", "The distance from it that still counts.").at_least(0),
+          Option::number("at_least", "A lower limit, in place of a value."),
+          Option::number("at_most", "An upper limit, in place of a value."),
+          Option::text("source", "Where the figure comes from.").by_default("''")}};
+  return schema;
+}
 
 Expectation read_expectation(const Config& written, const std::vector<Setting>& settings,
                              const std::vector<MetricColumn>& metrics, const Registry& registry) {

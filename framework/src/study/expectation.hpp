@@ -29,4 +29,6 @@ struct Expectation {
 Expectation read_expectation(const Config& written, const std::vector<Setting>& settings,
                              const std::vector<MetricColumn>& metrics, const Registry& registry);
 
+const Schema& expectation_schema();
+
 }  // namespace gpclab

@@ -1,6 +1,7 @@
 #include "study/provenance.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/targets.h>
 #include <oneapi/tbb/version.h>
 
@@ -25,6 +26,11 @@ std::string processor() {
   return "unknown";
 }
 
+const char* vector_instructions() {
+  static const char* const name = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front());
+  return name;
+}
+
 }  // namespace
 
 std::string version() { return GPCLAB_VERSION; }
@@ -32,6 +38,10 @@ std::string version() { return GPCLAB_VERSION; }
 const std::string& core_library_hash() {
   static const std::string hash = content_hash(read_file(library_file()));
   return hash;
+}
+
+std::string instructions() {
+  return fmt::format("{} and {}", vector_instructions(), blas::kernels());
 }
 
 std::vector<std::pair<std::string, std::string>> provenance() {
@@ -48,7 +58,7 @@ std::vector<std::pair<std::string, std::string>> provenance() {
           {"tbb", TBB_runtime_version()},
           {"blas", blas::description()},
           {"processor", processor()},
-          {"instructions", hwy::TargetName(hwy::SupportedAndGeneratedTargets().front())}};
+          {"instructions", vector_instructions()}};
 }
 
 }  // namespace gpclab

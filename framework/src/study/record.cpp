@@ -8,6 +8,7 @@
 
 #include "base/memory.hpp"
 #include "model/prediction_fields.hpp"
+#include "study/provenance.hpp"
 
 namespace gpclab {
 namespace {
@@ -94,7 +95,7 @@ void require_sound(const Prediction& prediction, Index rows, const Targets& like
 }
 
 Record run_trial(const Estimator& estimator, const TrialRequest& request, Context context) {
-  Record record{.tried_leave_one_out = request.wants_leave_one_out};
+  Record record{.tried_leave_one_out = request.wants_leave_one_out, .instructions = instructions()};
   std::mutex lock;
   context.on_warning = [&](const std::string& message) {
     const std::scoped_lock held(lock);

@@ -19,6 +19,8 @@ struct Record {
   /// The time limit in seconds that it failed by exceeding, or 0.
   double exceeded_limit = 0;
   Portraits portraits{};
+  /// The vector instructions and BLAS kernels that computed it, which decide its last bits.
+  std::string instructions{};
   // These are not stored.
   JointLatents joint{};
   std::shared_ptr<const Model> model{};

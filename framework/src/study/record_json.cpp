@@ -194,6 +194,7 @@ Json record_json(const Record& record) {
                      {"probabilities", matrix_json(trial.truth.probabilities)},
                      {"bayes_probabilities", matrix_json(trial.truth.bayes_probabilities)}};
   }
+  json["instructions"] = record.instructions;
   if (record.exceeded_limit > 0) {
     json["exceeded_time_limit"] = record.exceeded_limit;
   }
@@ -245,6 +246,7 @@ Record read_record(const Json& json) {
                           read_matrix(truth->at("probabilities")),
                           read_matrix(truth->at("bayes_probabilities"))};
   }
+  record.instructions = json.value("instructions", "");
   record.exceeded_limit = json.value("exceeded_time_limit", 0.0);
   if (const auto portraits = json.find("portraits"); portraits != json.end()) {
     for (const auto& item : portraits->items()) {

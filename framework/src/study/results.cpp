@@ -1,6 +1,7 @@
 #include "study/results.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -64,9 +65,16 @@ std::string Setting::text() const {
 Index Results::count(Status status) const {
   Index total = 0;
   for (const Series& each : series) {
-    total += std::ranges::count(each.cells, status, &CellResult::status);
+    total += std::ranges::count_if(each.cells, [&](const CellResult& cell) {
+      return cell.status == status && !cell.elsewhere;
+    });
   }
   return total;
+}
+
+std::string Results::lacks_source(const Series& dependent) const {
+  return fmt::format("the method '{}', whose hyperparameters it takes, has no result",
+                     series[dependent.source.value()].setting.method);
 }
 
 std::string Results::csv() const {

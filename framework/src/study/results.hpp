@@ -33,6 +33,10 @@ struct CellResult {
   std::vector<std::string> warnings{};
   /// Whether an earlier run had stored it.
   bool reused = false;
+  /// Whether it was left to another shard.
+  bool elsewhere = false;
+  /// See Record::instructions.
+  std::string instructions{};
 };
 
 struct Series {
@@ -48,6 +52,8 @@ struct Series {
   std::string partition{};
   /// Test rows for each training row, if the splits share rows; else 0.
   double overlap = 0;
+  /// The position of the series whose hyperparameters it takes.
+  std::optional<std::size_t> source{};
 };
 
 struct MetricColumn {
@@ -66,6 +72,8 @@ struct Results {
   bool interrupted = false;
 
   [[nodiscard]] Index count(Status status) const;
+  /// Why a cell of this series is skipped when its source has failed.
+  [[nodiscard]] std::string lacks_source(const Series& dependent) const;
   /// The content of results.csv.
   [[nodiscard]] std::string csv() const;
 };

@@ -25,20 +25,13 @@ struct Cell {
   Index lanes = 0;
 
   [[nodiscard]] const std::string& key() const { return job->keys[split]; }
-  /// Cubic in the rows, but the smaller terms count at the sizes of most studies.
-  [[nodiscard]] double cost() const { return std::pow(job->partition->source->data.size(), 2.5); }
   /// Cells of one wave run together. A cell comes after the one whose hyperparameters it takes.
   /// Those suspected of a crash come last and alone, so that another crash names the culprit.
   [[nodiscard]] auto wave() const { return std::tuple(job->method->depth(), crashes, lanes); }
 };
 
 Index lanes_for(const Job& job, double room) {
-  double bytes = 0;
-  try {
-    bytes = job.method->estimator->memory({job.partition->sample(0).train}).bytes;
-  } catch (const std::exception&) {
-    // The cell itself will fail in the same way, and say why.
-  }
+  const double bytes = job.memory();
   if (bytes > memory_limit()) {
     return 0;
   }
@@ -92,13 +85,21 @@ class Runner {
   }
 
   void reuse_stored() {
+    const Shard shard = options_.shard.value_or(Shard());
+    const auto shards = assign_shards(study_, shard.count);
     std::vector<Cell> cells;
     for (std::size_t j = 0; j < study_.jobs.size(); ++j) {
       for (Index split = 0; CellResult & result : results_.series[j].cells) {
-        result.error = "the run was interrupted";
-        cells.push_back({&study_.jobs[j], split++, &result});
+        if (shards[j][split] == shard.index) {
+          result.error = "the run was interrupted";
+          cells.push_back({&study_.jobs[j], split, &result});
+        } else {
+          result.elsewhere = true;
+        }
+        ++split;
       }
     }
+    progress_.total = std::ssize(cells);
     parallel_for(std::ssize(cells), [&](Index k) {
       const Cell& cell = cells[k];
       if (const auto record =
@@ -141,11 +142,11 @@ class Runner {
         lanes[cell.job] = stopping() ? 1 : lanes_for(*cell.job, room);
       }
       cell.lanes = cell.crashes > 0 ? 1 : lanes[cell.job];
-      total_cost_ += cell.cost();
+      total_cost_ += cell.job->cost();
     }
-    std::ranges::stable_sort(missing_, {},
-                             [](const Cell& cell) { return std::pair(cell.wave(), -cell.cost()); });
-    progress_ = {study_.cell_count() - std::ssize(missing_), study_.cell_count()};
+    std::ranges::stable_sort(
+        missing_, {}, [](const Cell& cell) { return std::pair(cell.wave(), -cell.job->cost()); });
+    progress_.done = progress_.total - std::ssize(missing_);
   }
 
   /// Threads that have no lane help with the linear algebra of those that do.
@@ -157,7 +158,7 @@ class Runner {
           throw Cancelled();
         }
         attend(k, dog);
-        advance(1, missing_[k].cost() / total_cost_);
+        advance(1, missing_[k].job->cost() / total_cost_);
       }
     });
   }
@@ -186,8 +187,7 @@ class Runner {
     const Job& job = *cell.job;
     std::optional<Record> source;
     if (job.source && !(source = folder_.load_success(study_.jobs[*job.source].keys[cell.split]))) {
-      return {.error = fmt::format("the method '{}', whose hyperparameters it takes, has no result",
-                                   study_.jobs[*job.source].setting.method)};
+      return {.error = results_.lacks_source(results_.series[&job - study_.jobs.data()])};
     }
     Sample sample = job.partition->sample(cell.split);
     const TrialRequest request{
@@ -228,8 +228,10 @@ class Runner {
   }
 
   [[nodiscard]] Results finished(Results results) const {
-    add_distances(results, folder_, context_);
-    folder_.finish(results);
+    if (!options_.shard) {
+      add_distances(results, folder_, context_);
+      folder_.finish(results);
+    }
     return results;
   }
 

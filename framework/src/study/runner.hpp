@@ -1,5 +1,6 @@
 #pragma once
 
+#include "study/shards.hpp"
 #include "study/store.hpp"
 
 namespace gpclab {
@@ -14,6 +15,8 @@ struct Progress {
 struct RunOptions {
   /// Leave out the cells that were running when an earlier run crashed.
   bool skip_crashed = false;
+  /// Compute only this share. The results then have its cells alone, and are not written.
+  std::optional<Shard> shard{};
   /// Its calls never overlap.
   std::function<void(const Progress&)> on_progress{};
   /// Gets the results, once they are written, if only cells that will not stop are left. It should

@@ -17,6 +17,23 @@ void for_each_cell(Results& results, const std::function<void(Series&, std::size
   });
 }
 
+/// A cell has no record if its chain of sources has a failure, and running again would not help.
+void explain_skipped(Results& results) {
+  for (Series& series : results.series) {
+    for (std::size_t split = 0; split < series.cells.size(); ++split) {
+      const Series* link = &series;
+      for (std::size_t steps = 0; link->cells.at(split).status == Status::skipped && link->source &&
+                                  steps < results.series.size();
+           ++steps) {
+        link = &results.series.at(*link->source);
+      }
+      if (link != &series && link->cells[split].status == Status::failed) {
+        series.cells[split].error = results.lacks_source(series);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 CellResult score(const Record& record, const std::vector<NamedMetric>& metrics) {
@@ -24,7 +41,8 @@ CellResult score(const Record& record, const std::vector<NamedMetric>& metrics) 
                     .seconds = record.fit_seconds + record.predict_seconds,
                     .evidence = record.trial.summary.log_evidence,
                     .error = record.error,
-                    .warnings = record.warnings};
+                    .warnings = record.warnings,
+                    .instructions = record.instructions};
   for (std::size_t m = 0; m < metrics.size() && result.status != Status::failed; ++m) {
     try {
       result.scores.push_back(metrics[m].metric->score(record.trial));
@@ -86,6 +104,7 @@ Results gather(const StoredStudy& study, const ResultFolder& folder) {
           "it has no leave-one-out estimates; running the study with these metrics adds them");
     }
   });
+  explain_skipped(results);
   add_distances(results, folder, {});
   return results;
 }

@@ -52,12 +52,15 @@ Series read_series(const Json& setting, const Location& where, std::size_t count
       throw std::out_of_range("a reference is not among the settings");
     }
   }
+  if (const Json source = setting.value("source", Json()); !source.is_null()) {
+    series.source = source;
+  }
   return series;
 }
 
 }  // namespace
 
-FolderLock::FolderLock(const std::filesystem::path& file, const Context& context)
+FolderLock::FolderLock(const std::filesystem::path& file, Access access, const Context& context)
     : descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) {
     throw InputError({file.parent_path().string()},
@@ -65,7 +68,8 @@ FolderLock::FolderLock(const std::filesystem::path& file, const Context& context
   }
   // A file system without locks gives another error. Every file is still written atomically there.
   const auto taken = [&] {
-    return flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return flock(descriptor_, (access == Access::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 &&
+           errno == EWOULDBLOCK;
   };
   if (taken()) {
     context.warn(
@@ -97,12 +101,15 @@ ResultFolder::ResultFolder(std::filesystem::path path) : path_(std::move(path)) 
   }
 }
 
-std::unique_ptr<FolderLock> ResultFolder::lock(const Context& context) const {
+std::unique_ptr<FolderLock> ResultFolder::lock(const Context& context, Access access) const {
   std::error_code error;
   if (create_directories(path_, error); error) {
     throw InputError({path_.string()}, "cannot create this folder: " + error.message());
   }
-  auto held = std::make_unique<FolderLock>(path_ / kLockFile, context);
+  auto held = std::make_unique<FolderLock>(path_ / kLockFile, access, context);
+  if (access == Access::shared) {
+    return held;
+  }
   for (const char* part : {".", "cells", "running", "tables", "figures"}) {
     for (const auto& entry : std::filesystem::directory_iterator(path_ / part, error)) {
       if (entry.path().extension() == AtomicFile::kPartial) {
@@ -265,7 +272,16 @@ StoredStudy read_stored_study(const ResultFolder& folder, const std::vector<std:
   }
   agenda.config = registry.resolve(study_schema(), agenda.config);
   const Config* const metrics = agenda.config.find("metrics");
-  agenda.read_metrics(metrics != nullptr ? *metrics : Config::list(usual_metrics, where), registry);
+  try {
+    agenda.read_metrics(metrics != nullptr ? *metrics : Config::list(usual_metrics, where),
+                        registry);
+  } catch (const InputError& error) {
+    const bool had_plugins = !agenda.config.at("plugin_path").as_list().empty();
+    throw had_plugins
+        ? InputError(fmt::format("{}; for a metric from the study's plugin_path, pass --plugin",
+                                 error.what()))
+        : error;
+  }
   std::vector<Setting> settings;
   std::ranges::transform(results.series, std::back_inserter(settings), &Series::setting);
   agenda.read_requests(settings, registry);

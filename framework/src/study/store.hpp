@@ -5,11 +5,14 @@
 
 namespace gpclab {
 
+/// Shards write only whole cells and the same manifest, so they can share a folder.
+enum class Access { exclusive, shared };
+
 /// The right to write to a result folder. The system gives it up if the process dies.
 class FolderLock {
  public:
-  /// Waits, with a warning, while another process has it.
-  FolderLock(const std::filesystem::path& file, const Context& context);
+  /// Waits, with a warning, while another process is in the way.
+  FolderLock(const std::filesystem::path& file, Access access, const Context& context);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
@@ -29,8 +32,10 @@ class ResultFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// Creates the folder if need be, and clears away what a killed run left half written.
-  [[nodiscard]] std::unique_ptr<FolderLock> lock(const Context& context) const;
+  /// Creates the folder if need be. With exclusive access, it also clears away what a killed run
+  /// left half written.
+  [[nodiscard]] std::unique_ptr<FolderLock> lock(const Context& context,
+                                                 Access access = Access::exclusive) const;
   /// Makes `study` the folder's current one. Cells of earlier studies stay.
   void begin(const Study& study) const;
   void finish(const Results& results) const;

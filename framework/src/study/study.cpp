@@ -1,6 +1,7 @@
 #include "study/study.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
@@ -320,6 +321,21 @@ RandomStream Job::random(Index split) const {
       .fork(split);
 }
 
+// Cubic in the rows, but the smaller terms count at the sizes of most studies. A square root,
+// unlike a power, has the same bits on every machine.
+double Job::cost() const {
+  const auto rows = static_cast<double>(partition->source->data.size());
+  return rows * rows * std::sqrt(rows);
+}
+
+double Job::memory() const {
+  try {
+    return method->estimator->memory({partition->sample(0).train}).bytes;
+  } catch (const std::exception&) {
+    return 0;  // the cell itself will fail in the same way, and say why
+  }
+}
+
 Index Study::cell_count() const {
   Index count = 0;
   for (const Job& job : jobs) {
@@ -338,7 +354,7 @@ Results Study::blank_results() const {
   for (const Job& job : jobs) {
     results.series.push_back({job.setting, std::vector<CellResult>(job.keys.size()), job.keys,
                               job.references, job.partition->identity.json(),
-                              job.partition->overlap()});
+                              job.partition->overlap(), job.source});
   }
   return results;
 }

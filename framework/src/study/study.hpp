@@ -39,6 +39,10 @@ struct Job {
 
   /// It depends on what the cell computes, not on its position or the build.
   [[nodiscard]] RandomStream random(Index split) const;
+  /// Of one cell, in no particular unit.
+  [[nodiscard]] double cost() const;
+  /// The bytes that one cell needs; 0 if it is bound to fail anyway.
+  [[nodiscard]] double memory() const;
 };
 
 /// A study that has been checked in full and expanded into cells, with its data read.

@@ -1,6 +1,7 @@
 #include "study/sweep.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,18 +15,7 @@ namespace {
 constexpr std::size_t kMostPoints = 100'000;
 
 std::vector<Config> range_values(const Config& written) {
-  static const Schema schema{
-      .name = "sweep range",
-      .description = "Evenly spaced values.",
-      .options = {Option::number("from", "It is the first value.").required(),
-                  Option::number("to", "It is the last value.").required(),
-                  Option::integer("count", "It is the number of values.")
-                      .at_least(2)
-                      .at_most(kMostPoints)
-                      .required(),
-                  Option::choice("scale", "On which they are even.", {"linear", "log"})
-                      .by_default("linear")}};
-  const Config range = Registry().resolve(schema, written);
+  const Config range = Registry().resolve(sweep_range_schema(), written);
   const bool logarithmic = range.at("scale").text() == "log";
   const double from = range.at("from").number();
   const double to = range.at("to").number();
@@ -83,6 +73,21 @@ Config with_child(const Config& parent, std::size_t index, const Config& child) 
 }
 
 }  // namespace
+
+const Schema& sweep_range_schema() {
+  static const Schema schema{
+      .name = "sweep range",
+      .description = "Evenly spaced values.",
+      .options = {Option::number("from", "It is the first value.").required(),
+                  Option::number("to", "It is the last value.").required(),
+                  Option::integer("count", "It is the number of values.")
+                      .at_least(2)
+                      .at_most(kMostPoints)
+                      .required(),
+                  Option::choice("scale", "On which they are even.", {"linear", "log"})
+                      .by_default("linear")}};
+  return schema;
+}
 
 std::vector<Swept> expand_sweeps(const Config& config, const std::string& prefix) {
   if (config.is_map() && config.find("sweep") != nullptr) {

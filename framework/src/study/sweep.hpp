@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "gpclab/registry/config.hpp"
+#include "gpclab/registry/schema.hpp"
 
 namespace gpclab {
 
@@ -30,5 +30,8 @@ std::string value_text(const Config& value);
 
 /// "kernel.nu=0.5 inference=ep", with numbers rounded for reading.
 std::string point_text(const SweepPoint& point);
+
+/// Of {sweep: {from, to, count}}.
+const Schema& sweep_range_schema();
 
 }  // namespace gpclab

@@ -56,6 +56,11 @@ struct Extent {
   double latents;
   double priors;
   bool wants_gradient;
+  /// Covariance::likely_rank at the starting hyperparameters, if it is given.
+  std::function<std::optional<Index>()> likely_rank{};
+
+  /// The bytes of one Covariance. A small one is taken to be whole, which saves finding out.
+  [[nodiscard]] double covariance_bytes(bool may_use_root) const;
 };
 
 class Inference : public Component {

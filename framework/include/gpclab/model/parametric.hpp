@@ -66,7 +66,6 @@ class Parametric : public Component {
   /// Why this component cannot be used on such data, if it cannot. Asked before any work starts.
   [[nodiscard]] virtual std::optional<std::string> objection(const Dataset& train) const;
 
- protected:
   /// Adds the gradient of `objective` by central differences, to about ten digits. It stands in
   /// for derivatives that a component does not supply, at two evaluations for each value.
   void add_numerical_gradient(const std::function<double(Parameters)>& objective,

@@ -73,4 +73,7 @@ class SitePosterior : public Posterior {
 PriorAdjoint::Gram site_adjoint(const Inputs& train, Symmetric r, const MatrixView& a,
                                 const MatrixView& b);
 
+/// The cavities of one latent function's marginals at the training inputs.
+LatentMarginals without_own_sites(LatentMarginals marginals, const Sites& sites);
+
 }  // namespace gpclab

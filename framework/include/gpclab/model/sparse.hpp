@@ -17,6 +17,9 @@ class InducingSet {
  public:
   /// Leaves out any candidate whose prior variance is zero.
   InducingSet(Prior prior, const Inputs& candidates);
+  /// Inducing values without noise, whose Gram matrix has been factorised.
+  InducingSet(Prior prior, Inputs inputs, Matrix lower)
+      : prior_(std::move(prior)), inputs_(std::move(inputs)), lower_(std::move(lower)), noise_(0) {}
 
   [[nodiscard]] const Prior& prior() const { return prior_; }
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
@@ -32,6 +35,7 @@ class InducingSet {
   Prior prior_;
   Inputs inputs_;
   Matrix lower_;
+  double noise_ = kInducingNoise;
 };
 
 /// A Gaussian over M weights for each of D functions.

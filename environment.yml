@@ -1,0 +1,29 @@
+# All that the build and the tests need, for a machine where you are not root. See docs/install.md.
+name: gpclab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.22
+  - ninja
+  - pkg-config
+  - eigen
+  - fmt
+  - libboost-devel
+  - libhwy
+  - libmatio
+  - libsvm
+  - nlohmann_json
+  - nlopt
+  - openblas=*=*pthreads*
+  - tbb-devel
+  - yaml-cpp
+  - zlib
+  - gnuplot
+  # For the tests.
+  - bzip2
+  - catch2
+  - curl
+  - jsonschema

@@ -1,0 +1,243 @@
+#include "fits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/model/kernel.hpp"
+#include "gpclab/model/likelihood.hpp"
+#include "model/prediction_fields.hpp"
+#include "study/method.hpp"
+#include "study/model_file.hpp"
+
+namespace gpclab::check {
+namespace {
+
+constexpr Index kUsualRows = 18;
+
+void demand_alike(const Prediction& a, const Prediction& b, double tolerance,
+                  const std::string& explanation) {
+  for (const PredictionField& field : kPredictionFields) {
+    const double gap = discrepancy(a.*field.member, b.*field.member);
+    demand(gap <= tolerance,
+           fmt::format("the predicted {} changed by {:.2g} {}", field.name, gap, explanation));
+  }
+}
+
+void demand_same(const Record& a, const Record& b, const std::string& explanation) {
+  const auto evidence = [](const Record& record) {
+    return record.trial.summary.log_evidence.value_or(Evidence()).value;
+  };
+  demand(evidence(a) == evidence(b), fmt::format("the log evidence changed by {:.2g} {}",
+                                                 evidence(a) - evidence(b), explanation));
+  demand_alike(a.trial.prediction, b.trial.prediction, 0, explanation);
+}
+
+void demand_valid(const Record& record) {
+  demand(!record.failed(), "the fit failed: " + record.error);
+  const Prediction& prediction = record.trial.prediction;
+  demand(prediction.classifies() || prediction.mean.size() > 0,
+         "it predicts no labels, probabilities or means");
+  for (const Matrix* variances : {&prediction.variance, &prediction.latent_variance}) {
+    demand(variances->size() == 0 || (variances->allFinite() && variances->minCoeff() >= 0),
+           "a predicted variance is negative or infinite");
+  }
+  for (const std::string& warning : record.warnings) {
+    demand(!warning.starts_with("negative latent variances"), warning);
+  }
+  const Summary& summary = record.trial.summary;
+  demand(summary.status == Status::converged || !record.warnings.empty(),
+         "it did not converge, and gave no warning that says why");
+  if (const auto& evidence = summary.log_evidence) {
+    demand(evidence->kind != Evidence::Kind::estimate || evidence->std_error >= 0,
+           "its evidence is an estimate, but has no standard error");
+  }
+}
+
+std::vector<Hyperparameter> hyperparameters_of(const Config& gp, const Registry& registry) {
+  std::vector<Hyperparameter> all;
+  append_hyperparameters(all, "mean", *registry.make<Mean>(gp.at("mean")));
+  append_hyperparameters(all, "kernel", *registry.make<Kernel>(gp.at("kernel")));
+  append_hyperparameters(all, "likelihood", *registry.make<Likelihood>(gp.at("likelihood")));
+  return all;
+}
+
+}  // namespace
+
+Fits::Fits(Examination& exam, const Config& estimator, const Specimen& specimen)
+    : exam_(exam),
+      specimen_(specimen),
+      train_(specimen.data(kUsualRows)),
+      test_(specimen.data(6, 1)) {
+  try {
+    config_ = resolve_estimator(estimator, exam.registry);
+    estimator_ = exam.registry.make<Estimator>(config_);
+    estimator_->check(train_);
+    config_ = resolve_estimator(estimator_->completed(config_, train_), exam.registry);
+  } catch (const InputError& error) {
+    objection_ = error.what();
+  }
+}
+
+Fits Fits::of_gp(Examination& exam, const std::vector<Config::Entry>& parts,
+                 const Specimen& specimen) {
+  Config gp = Config::parse(
+      "{kernel: {variance: 4, lengthscale: 1.5}, mean: {type: constant, value: 0.2}, tune: none, "
+      "standardize: false}");
+  for (const Config::Entry& part : parts) {
+    gp = gp.with(part.key, part.value);
+  }
+  return {exam, gp, specimen};
+}
+
+Fits Fits::with(const std::string& path, double value) const {
+  return {exam_, config_.with_path(path, Config::of(value)), specimen_};
+}
+
+Record Fits::run(const Dataset& train, const Dataset& test, std::uint64_t seed) const {
+  demand(!objection_, objection_.value_or(""));
+  Record record = run_trial(*estimator_, {{train}, &test}, {RandomStream(seed)});
+  demand_valid(record);
+  return record;
+}
+
+std::string Fits::status_text(const Record& record) {
+  return record.trial.summary.status == Status::converged
+             ? "converged"
+             : fmt::format("it warns that {}", record.warnings.back());
+}
+
+bool Fits::check_basics() const {
+  Record usual;
+  if (!exam_.check("valid probabilities and variances",
+                   [&] { return status_text(usual = run(train_, test_)); })) {
+    return false;
+  }
+  exam_.check("the same result again", [&] {
+    std::ignore = run(specimen_.data(kUsualRows, 2), test_);
+    demand_same(run(train_, test_), usual,
+                "in a second fit; keep nothing between calls, and take random numbers from the "
+                "context alone");
+    return "";
+  });
+  exam_.check("the same in any batch", [&] {
+    std::vector<Prediction> parts;
+    for (Index row = 0; row < test_.size(); ++row) {
+      parts.push_back(
+          usual.model->predict(test_.inputs.slice(row, 1), for_predicting(Context().quiet())));
+    }
+    demand_alike(concatenate(parts), usual.trial.prediction, 1e-9,
+                 "when the rows came one by one; a row's prediction must not depend on the others");
+    return "";
+  });
+  exam_.check("the same on other thread counts", [&] { return vary_threads(usual); });
+  exam_.check("the same after saving", [&] { return save_and_load(usual); });
+  exam_.check("duplicate rows", [&] { return repeat_rows(); });
+  return true;
+}
+
+std::string Fits::vary_threads(const Record& usual) const {
+  constexpr int kMany = 8;  // races that hide on two threads show on more, even on two cores
+  // Past 256 rows the linear algebra runs in parallel; samplers and searches do so long before.
+  const Summary& summary = usual.trial.summary;
+  const bool quick = specimen_.classes <= 2 && config_.at("type").text() == "gp" &&
+                     summary.tuning.empty() && summary.log_evidence &&
+                     !summary.log_evidence->std_error;
+  const std::vector sets{specimen_.data(quick ? 270 : 2 * kUsualRows, 3), train_};
+  std::vector<Record> alone;
+  with_threads(1, [&] {
+    std::ranges::transform(sets, std::back_inserter(alone),
+                           [&](const Dataset& train) { return run(train, test_); });
+  });
+  with_threads(kMany, [&] {
+    demand_same(run(sets[0], test_), alone[0],
+                "on 8 threads, which points to a data race or to a sum in the threads' order; let "
+                "each job write its own result, and combine them in order afterwards");
+    parallel_for(quick ? kMany : 4, [&](Index k) {
+      demand_same(
+          run(sets[k % 2], test_), alone[k % 2],
+          "beside other fits, which points to a data race; threads share a component, so it "
+          "must have no mutable or static state");
+    });
+  });
+  return "";
+}
+
+std::string Fits::save_and_load(const Record& usual) const {
+  const TemporaryFolder folder;
+  save_model(folder / "model", *usual.model, {config_, train_, 0}, exam_.registry);
+  const LoadedModel loaded(folder / "model", exam_.registry, Context().quiet());
+  demand_alike(
+      loaded.predict(test_.inputs, Context().quiet()), usual.trial.prediction, 0,
+      "after loading; `restore` must rebuild all that predictions use from what `save` gave");
+  return "";
+}
+
+std::string Fits::repeat_rows() const {
+  std::vector<Index> rows(kUsualRows);
+  std::ranges::generate(rows, [row = Index{0}]() mutable { return row++ % 7; });
+  const Dataset repeated{train_.inputs.select(rows), train_.targets, train_.target_names};
+  try {
+    return status_text(run(repeated, repeated));
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format(
+        "{}; equal inputs make the kernel matrix singular, so never invert it", error.what()));
+  }
+}
+
+void Fits::check_extreme_variances() const {
+  for (const double variance : {1e-8, 1e4}) {
+    exam_.check(fmt::format("kernel variance {:g}", variance),
+                [&] { return status_text(with("kernel.variance", variance).run(train_, test_)); });
+  }
+}
+
+void Fits::check_gradient() const {
+  exam_.check("gradient of the evidence", [&] {
+    const bool iterates = config_.at("inference").find("tolerance") != nullptr;
+    const Fits exacting = iterates ? with("inference.tolerance", 1e-8) : *this;
+    return exacting.objection_ ? differentiate() : exacting.differentiate();
+  });
+}
+
+std::string Fits::differentiate() const {
+  const Record centre = run_trial(*estimator_, {{train_, true, false}}, {});
+  const Summary& summary = centre.trial.summary;
+  demand(!centre.failed(), "the fit failed: " + centre.error);
+  if (summary.gradient.empty()) {
+    throw Inapplicable("it gives none, so tuning is slower");
+  }
+  if (summary.log_evidence.value_or(Evidence()).std_error ||
+      std::ranges::count(centre.warnings, "this method's gradient is only approximate") > 0) {
+    throw Inapplicable("it is declared to be an estimate or approximate");
+  }
+  if (summary.status != Status::converged) {
+    throw Inapplicable("differences need a converged fit, and " + status_text(centre));
+  }
+  const std::vector<Hyperparameter> all = hyperparameters_of(config_, exam_.registry);
+  double largest = 0;
+  for (std::size_t k = 0; k < summary.gradient.size(); ++k) {
+    const NamedValue& given = summary.gradient[k];
+    const Domain domain = all.at(k).domain;
+    for (Index i = 0; i < given.value.size(); ++i) {
+      const double expected = slope_of([&](double step) {
+        Summary moved = summary;
+        double& value = moved.hyperparameters[k].value[i];
+        value = from_coordinate(domain, to_coordinate(domain, value) + step);
+        const auto model = estimator_->fit({train_, false, false, &moved}, Context().quiet());
+        return model->summary().log_evidence.value().value;
+      });
+      const double error = std::abs(given.value[i] - expected) / (1 + std::abs(expected));
+      demand(error < 1e-5,
+             fmt::format("for {} it is {:.6g}, but finite differences give {:.6g}. Gradients are "
+                         "in the logarithm of a positive hyperparameter, and one that holds sites "
+                         "fixed needs an evidence that is stationary in them",
+                         given.path, given.value[i], expected));
+      largest = std::max(largest, error);
+    }
+  }
+  return fmt::format("within {:.0e} of finite differences", largest);
+}
+
+}  // namespace gpclab::check

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include "fits.hpp"
+#include "gpclab/model/prior.hpp"
+
+namespace gpclab::check {
+namespace {
+
+/// A kernel at its starting values, on inputs of which two are the same row.
+class KernelBench {
+ public:
+  KernelBench(std::shared_ptr<const Kernel> kernel, const Dataset& data)
+      : kernel_(adapt(std::move(kernel), data.inputs, Context().quiet())),
+        values_(kernel_->starting_values(data)),
+        x_(data.inputs.select(std::vector<Index>{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 0})),
+        gram_(block(values_, x_, x_)) {}
+
+  [[nodiscard]] std::string symmetry() const {
+    demand(gram_.allFinite(),
+           "a value is not finite; two of the inputs are equal, so look for 0 / 0");
+    const double gap = discrepancy(gram_, gram_.transpose());
+    demand(gap < 1e-11, fmt::format("k(x, z) and k(z, x) differ by {:.2g}", gap));
+    return "";
+  }
+
+  [[nodiscard]] std::string blocks() const {
+    const double gap =
+        discrepancy(block(values_, x_.slice(2, 7), x_.slice(5, 3)), gram_.block(2, 5, 7, 3));
+    demand(gap < 1e-11,
+           fmt::format("a block differs by {:.2g} from the same part of the whole matrix; a value "
+                       "may depend on its two inputs alone, and not on its place in the block",
+                       gap));
+    return "";
+  }
+
+  [[nodiscard]] std::string definiteness() const {
+    if (!kernel_->semidefinite()) {
+      throw Inapplicable("it declares that it is not");
+    }
+    Symmetric lifted{gram_};
+    lifted.lower.diagonal().array() += 1e-10 * gram_.cwiseAbs().maxCoeff();
+    demand(Cholesky::of(lifted).has_value(),
+           "its matrix has a negative eigenvalue, so it is no covariance; correct it, or let "
+           "`semidefinite` return false");
+    return "";
+  }
+
+  [[nodiscard]] std::string gradient() const {
+    const Inputs z = x_.slice(0, 4);
+    const Matrix adjoint = RandomStream(1).normals(x_.size(), z.size());
+    // It must add to what is there.
+    std::vector<Vector> given = zeros_like(values_);
+    kernel_->backpropagate({values_, x_, z}, adjoint / 2, given);
+    kernel_->backpropagate({values_, x_, z}, adjoint / 2, given);
+    for (std::size_t k = 0; k < values_.size(); ++k) {
+      const Hyperparameter& own = kernel_->hyperparameters()[k];
+      for (Index i = 0; i < values_[k].size(); ++i) {
+        const double expected = slope_of(
+            [&](double step) {
+              std::vector<Vector> moved = values_;
+              moved[k][i] =
+                  from_coordinate(own.domain, to_coordinate(own.domain, moved[k][i]) + step);
+              return block(moved, x_, z).cwiseProduct(adjoint).sum();
+            },
+            1e-4);
+        demand(
+            std::abs(given[k][i] - expected) < 1e-6 * (1 + std::abs(expected)),
+            fmt::format("for {} it is {:.6g}, but finite differences give {:.6g}. `backpropagate` "
+                        "adds to the gradient, in the logarithm of a positive hyperparameter",
+                        own.path, given[k][i], expected));
+      }
+    }
+    return "";
+  }
+
+  /// Overflow is reported by the framework, but a NaN is a mistake.
+  [[nodiscard]] std::string extremes() const {
+    for (std::size_t k = 0; k < values_.size(); ++k) {
+      const Hyperparameter& own = kernel_->hyperparameters()[k];
+      for (const double factor : {1e-4, 1e4}) {
+        std::vector<Vector> moved = values_;
+        moved[k] *= own.domain == Domain::positive ? factor : 1;
+        const Matrix values = block(moved, x_, x_);
+        demand(!values.hasNaN() || values.array().isInf().any(),
+               fmt::format("it gives NaN at {} = {:.2g}, which tuning may try", own.path,
+                           moved[k][0]));
+      }
+    }
+    return "";
+  }
+
+ private:
+  [[nodiscard]] Matrix block(Parameters values, const Inputs& x, const Inputs& z) const {
+    Matrix result = kernel_->evaluate({values, x, z});
+    demand(result.rows() == x.size() && result.cols() == z.size(),
+           "a block needs a row for each of `rows`, and a column for each of `columns`");
+    return result;
+  }
+
+  std::shared_ptr<const Kernel> kernel_;
+  std::vector<Vector> values_;
+  Inputs x_;
+  Matrix gram_;
+};
+
+void check_within_gp(Examination& exam, const Config::Entry& part, const Specimen& specimen) {
+  const Fits fits = Fits::of_gp(exam, {part, {"inference", Config::plain("laplace")}}, specimen);
+  if (fits.objection()) {
+    exam.skip("all checks", *fits.objection());
+  } else if (fits.check_basics()) {
+    fits.check_gradient();
+  }
+}
+
+}  // namespace
+
+void examine_kernel(Examination& exam, const Config& kernel) {
+  const auto made = exam.registry.make<Kernel>(kernel);
+  const Specimen& specimen = made->objection(kTwoClasses.data(12)) ? kWithWords : kTwoClasses;
+  const Dataset data = specimen.data(12);
+  if (const auto reason = made->objection(data)) {
+    exam.skip("all checks", *reason);
+    return;
+  }
+  std::optional<KernelBench> bench;
+  if (!exam.check("finite and symmetric", [&] { return bench.emplace(made, data).symmetry(); })) {
+    return;
+  }
+  exam.check("the same in any block", [&] { return bench->blocks(); });
+  exam.check("gradient of a block", [&] { return bench->gradient(); });
+  exam.check("extreme hyperparameters", [&] { return bench->extremes(); });
+  if (exam.check("positive semidefinite", [&] { return bench->definiteness(); })) {
+    check_within_gp(exam, {"kernel", kernel}, specimen);
+  }
+}
+
+void examine_mean(Examination& exam, const Config& mean) {
+  check_within_gp(exam, {"mean", mean}, kTwoClasses);
+}
+
+}  // namespace gpclab::check

@@ -1,0 +1,33 @@
+#include "specimen.hpp"
+
+#include <cmath>
+
+#include "gpclab/base/random.hpp"
+
+namespace gpclab::check {
+
+Dataset Specimen::data(Index rows, std::uint64_t seed) const {
+  RandomStream random(seed);
+  Inputs::Columns columns{random.normals(rows, 2)};
+  Targets targets{Matrix(rows, 1)};
+  std::vector<std::string> words(rows);
+  for (Index row = 0; row < rows; ++row) {
+    const auto label = static_cast<double>(classes > 0 ? row % classes : 0);
+    columns.features(row, 0) += std::cos(2.3 * label);
+    columns.features(row, 1) += std::sin(2.3 * label);
+    targets.values(row) =
+        classes > 0 ? label : std::sin(columns.features(row, 0)) + random.normal() / 3;
+    for (int letter = 0; letter < 8; ++letter) {
+      words[row] += "aacgtt"[random.below(5) + row % 2];
+    }
+  }
+  for (Index label = 0; label < classes; ++label) {
+    targets.classes.push_back(std::to_string(label));
+  }
+  if (has_words) {
+    columns.texts.push_back({"word", std::move(words)});
+  }
+  return {Inputs(std::move(columns)), std::move(targets), {"y"}};
+}
+
+}  // namespace gpclab::check

@@ -1,0 +1,24 @@
+# Bash completion for gpclab. Commands and options come from its own help.
+_gpclab() {
+  local current=${COMP_WORDS[COMP_CWORD]} asked=("${COMP_WORDS[0]/#\~/$HOME}") help word words=""
+  help=$("${asked[@]}" --help 2>/dev/null)
+  for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    [[ $help == *" COMMAND [ARGUMENT]"* ]] || break
+    asked+=("$word")
+    help=$("${asked[@]}" --help 2>/dev/null)
+  done
+
+  if [[ $current == -* ]]; then
+    words=$(grep -oE '^  (-h \[ )?--[a-z-]+' <<<"$help" | sed 's/.* //')
+  elif [[ $help == *" COMMAND [ARGUMENT]"* ]]; then
+    words=$(grep -oE '^  [a-z]+' <<<"$help")
+  elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --kind ]]; then
+    words="inference likelihood kernel estimator metric"
+  elif [[ ${asked[-1]} == describe ]]; then
+    words=$("${asked[0]}" plugin list 2>/dev/null | awk 'NR > 1 && $2 ~ /^[[:alnum:]_]+$/ { print $2 }')
+  fi
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+
+# Where it offers nothing, the names of files are completed.
+complete -o default -F _gpclab gpclab

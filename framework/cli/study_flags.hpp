@@ -1,0 +1,26 @@
+#pragma once
+
+#include "command_line.hpp"
+#include "study/store.hpp"
+
+namespace gpclab::cli {
+
+/// The options that `run` and `submit` share.
+struct StudyFlags {
+  explicit StudyFlags(CommandLine& line);
+
+  /// A name that is no file here may be that of a bundled study.
+  [[nodiscard]] static std::filesystem::path find(const std::string& name);
+  /// Loads the default plugins and the study's.
+  [[nodiscard]] Study plan(const std::filesystem::path& file, Registry& registry,
+                           const Context& context) const;
+  [[nodiscard]] std::filesystem::path folder(const std::filesystem::path& file) const {
+    return out.empty() ? "results" / file.stem() : std::filesystem::path(out);
+  }
+
+  std::string out;
+  std::vector<std::string> overrides;
+  bool skip_crashed = false;
+};
+
+}  // namespace gpclab::cli

@@ -1,0 +1,202 @@
+#include "gpclab/model/covariance.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <utility>
+
+#include "base/memory.hpp"
+#include "gpclab/model/sites.hpp"
+#include "gpclab/model/sparse.hpp"
+#include "model/low_rank.hpp"
+
+namespace gpclab {
+namespace {
+
+class WholeSystem final : public SiteSystem {
+ public:
+  WholeSystem(const Symmetric& gram, const std::optional<Prior>& prior, const Inputs& train,
+              Vector precision)
+      : gram_(gram), prior_(prior), train_(train), factor_(gram, std::move(precision)) {}
+
+  [[nodiscard]] double log_determinant() const override { return factor_.log_determinant(); }
+  [[nodiscard]] Vector weights(const Vector& b) const override { return factor_.weights(gram_, b); }
+
+  /// R = T - T Σ T. Where T is too small to divide by, the prior's variance stands in.
+  [[nodiscard]] Vector variances() override {
+    r_ = factor_.dense();
+    const Array t = factor_.precision();
+    const Array prior = gram_.lower.diagonal();
+    return (t.abs() * prior > 1e-12).select((1 - r_->lower.diagonal().array() / t) / t, prior);
+  }
+
+  [[nodiscard]] PriorAdjoint adjoint(const Vector& a, const Vector& b) override {
+    PriorAdjoint result;
+    result.grams.push_back(
+        site_adjoint(train_, r_ ? *std::exchange(r_, std::nullopt) : factor_.dense(), a, b));
+    return result;
+  }
+
+  [[nodiscard]] std::shared_ptr<const Posterior> posterior(Vector weights) && override {
+    return std::make_shared<SitePosterior>(prior_.value(), train_, std::move(factor_),
+                                           std::move(weights));
+  }
+
+ private:
+  const Symmetric& gram_;
+  const std::optional<Prior>& prior_;
+  const Inputs& train_;
+  SiteFactor factor_;
+  std::optional<Symmetric> r_;
+};
+
+/// The pivots are inducing inputs that leave nothing of the training rows unexplained.
+class RootPosterior final : public SparsePosterior {
+ public:
+  RootPosterior(SparsePosterior sparse, Inputs train, Sites sites)
+      : SparsePosterior(std::move(sparse)), train_(std::move(train)), sites_(std::move(sites)) {}
+
+  [[nodiscard]] NamedArrays save() const override {
+    return {{"site_precision", sites_.precision},
+            {"weights", sites_.weights},
+            {"low_rank", Matrix::Ones(1, 1)}};
+  }
+  [[nodiscard]] std::optional<Sites> sites() const override { return sites_; }
+  [[nodiscard]] std::optional<LatentMarginals> leave_one_out() const override {
+    return without_own_sites(marginals(train_), sites_);
+  }
+
+ private:
+  Inputs train_;
+  Sites sites_;
+};
+
+/// With f = m + Φᵀ w, the standard normal weights w get the precision A = I + Φ T Φᵀ.
+class RootSystem final : public SiteSystem {
+ public:
+  RootSystem(const Matrix& root, InducingSet pivots, const Inputs& train, Vector precision)
+      : root_(root),
+        pivots_(std::move(pivots)),
+        train_(train),
+        precision_(std::move(precision)),
+        factor_(weight_precision(root, precision_)) {}
+
+  [[nodiscard]] double log_determinant() const override { return factor_.log_determinant(); }
+
+  [[nodiscard]] Vector weights(const Vector& b) const override {
+    return b - precision_.cwiseProduct(
+                   product(root_, Use::transposed, factor_.solve(projected(b)), Use::plain));
+  }
+
+  [[nodiscard]] Vector variances() override { return feature_covariance(factor_.inverse(), root_); }
+
+  /// For Φ it is twice Φ times that for K, and Φ R = A⁻¹ Φ T.
+  [[nodiscard]] PriorAdjoint adjoint(const Vector& a, const Vector& b) override {
+    Matrix of_root = factor_.solve(root_ * (-precision_).asDiagonal());
+    multiply(1, projected(a), Use::plain, b, Use::transposed, 1, of_root);
+    multiply(1, projected(b), Use::plain, a, Use::transposed, 1, of_root);
+    return pivots_.adjoint(train_, root_, std::move(of_root));
+  }
+
+  [[nodiscard]] std::shared_ptr<const Posterior> posterior(Vector weights) && override {
+    return std::make_shared<RootPosterior>(
+        SparsePosterior(std::move(pivots_), {projected(weights), factor_.inverse()},
+                        Matrix::Ones(1, 1)),
+        train_, Sites{precision_, weights});
+  }
+
+ private:
+  [[nodiscard]] Matrix projected(const Vector& x) const {
+    return product(root_, Use::plain, x, Use::plain);
+  }
+
+  const Matrix& root_;
+  InducingSet pivots_;
+  const Inputs& train_;
+  Vector precision_;
+  Cholesky factor_;
+};
+
+}  // namespace
+
+Option Covariance::option() {
+  return Option::flag("low_rank",
+                      "Use a root of the kernel matrix where its numerical rank is low, which "
+                      "gives the same answer sooner.")
+      .by_default("true");
+}
+
+// Samples double in size until one has redundant rows. The last has an eighth of all, so a failed
+// search costs about a hundredth of a factorisation.
+std::optional<Index> Covariance::likely_rank(const Prior& prior, const Inputs& train) {
+  constexpr Index kFewestRows = 64;
+  Index stride = 8;
+  while (train.size() / stride >= 4 * kFewestRows) {
+    stride *= 2;
+  }
+  for (; stride >= 8 && train.size() / stride >= kFewestRows; stride /= 2) {
+    std::vector<Index> rows(train.size() / stride);
+    std::ranges::generate(rows, [&, row = Index{0}]() mutable { return stride * row++; });
+    Symmetric sample = prior.gram(train.select(rows));
+    const double negligible = kNumericalRank * sample.lower.diagonal().maxCoeff();
+    const Index rank = factorize_pivoted(std::move(sample), negligible).root.cols();
+    if (4 * rank < 3 * std::ssize(rows)) {
+      return rank;
+    }
+  }
+  return std::nullopt;
+}
+
+Covariance::Covariance(const Prior& prior, Inputs train, bool may_use_root)
+    : prior_(prior), train_(std::move(train)) {
+  // A fit holds up to three matrices as large as K or its root, and the whole K takes two at least.
+  const auto n = static_cast<double>(train_.size());
+  const double room = memory_limit() / (sizeof(double) * n);
+  if (may_use_root && likely_rank(prior, train_)) {
+    const auto most = static_cast<Index>(std::min(n / 4, room / 3));
+    if (auto factor = low_rank_factor(prior, train_, most, left_out_)) {
+      root_ = factor->root.transpose();
+      pivots_ = std::move(factor->pivots);
+      return;
+    }
+  }
+  if (2 * n > room) {
+    throw NumericalError(
+        fmt::format("the kernel matrix is not of low rank, so the fit would need over {} of "
+                    "memory, and there is {}; use a sparse model",
+                    bytes_text(2 * sizeof(double) * n * n), bytes_text(memory_limit())));
+  }
+  whole_ = prior.gram(train_);
+}
+
+Vector Covariance::operator*(const VectorView& x) const {
+  if (is_whole()) {
+    return whole_ * x;
+  }
+  return product(root_, Use::transposed, product(root_, Use::plain, x, Use::plain), Use::plain);
+}
+
+std::unique_ptr<SiteSystem> Covariance::with_sites(Vector precision) const {
+  if (is_whole()) {
+    return std::make_unique<WholeSystem>(whole_, prior_, train_, std::move(precision));
+  }
+  const Index rank = root_.rows();
+  InducingSet pivots(
+      *prior_, train_.select(pivots_),
+      Matrix::NullaryExpr(rank, rank, [&](Index i, Index j) { return root_(j, pivots_[i]); }));
+  return std::make_unique<RootSystem>(root_, std::move(pivots), train_, std::move(precision));
+}
+
+void Covariance::report(const Vector& precision, Summary& summary, const Context& context) const {
+  if (is_whole()) {
+    return;
+  }
+  summary.diagnostics["rank"] = static_cast<double>(root_.rows());
+  if (const double error = precision.cwiseProduct(left_out_).lpNorm<1>() / 2; error > 1e-4) {
+    context.warn(fmt::format(
+        "cutting the kernel matrix at its numerical rank, {}, may move the log evidence by {:.1g}; "
+        "'low_rank: false' keeps all of it",
+        root_.rows(), error));
+  }
+}
+
+}  // namespace gpclab

@@ -1,0 +1,306 @@
+#include "gpclab/model/site_inference.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "model/site_sweeps.hpp"
+
+namespace gpclab {
+namespace {
+
+/// Of a marginal's variance, when its site is replaced.
+double variance_ratio(const SiteState& state, const Site& next) {
+  return 1 / (1 + (next.precision - state.site.precision) * state.marginal.variance);
+}
+
+/// How far a marginal's mean and standard deviation would move, relative to the latter.
+double movement(const SiteState& state, const Site& next) {
+  const double g = variance_ratio(state, next);
+  const double pull = next.slope_at(state.marginal.mean) - state.site.slope_at(state.marginal.mean);
+  return std::max(std::abs(g * pull) * std::sqrt(state.marginal.variance),
+                  std::abs(std::sqrt(g) - 1));
+}
+
+/// Nothing unless it leaves q proper.
+std::optional<Site> proper_update(const SiteInference& method, const SiteState& state) {
+  const auto next = state.marginal.variance >= 0 ? method.update(state) : std::nullopt;
+  if (next && !std::isfinite(next->precision + next->shift)) {
+    throw NumericalError(
+        fmt::format("the update of site {} is not finite, at a marginal with mean {:.3g} and "
+                    "variance {:.3g}",
+                    state.y.row + 1, state.marginal.mean, state.marginal.variance));
+  }
+  return next && variance_ratio(state, *next) > 0 ? next : std::nullopt;
+}
+
+/// Only the positive sites: with a negative one, q might be improper on the way.
+void install_sites(SiteSweeps& q, const NamedArrays& saved, const Context& context) {
+  const Vector precision = saved.at("precision");
+  const Vector shift = saved.at("shift");
+  q.sweep(
+      [&](Index i, const Gaussian&) {
+        return precision[i] >= 0 ? Site{precision[i], shift[i]} : Site{};
+      },
+      context);
+}
+
+/// The share of each update that is held back. It rises whenever several sweeps in a row fail to
+/// beat the best residual so far.
+class Damping {
+ public:
+  explicit Damping(double share) : share_(share) {}
+
+  [[nodiscard]] double share() const { return share_; }
+  [[nodiscard]] Site between(const Site& old, const Site& next) const {
+    return {std::lerp(next.precision, old.precision, share_),
+            std::lerp(next.shift, old.shift, share_)};
+  }
+
+  void observe(double residual) {
+    if (residual < best_) {
+      best_ = residual;
+      idle_ = 0;
+    } else if (++idle_ == kPatience) {
+      *this = Damping(std::max(share_, std::min((1 + share_) / 2, kMost)));
+    }
+  }
+
+  static constexpr double kUnknown = std::numeric_limits<double>::infinity();
+
+ private:
+  static constexpr Index kPatience = 4;
+  static constexpr double kMost = 0.9;
+
+  double share_;
+  double best_ = kUnknown;
+  Index idle_ = 0;
+};
+
+/// The sites between two sweeps.
+struct Survey {
+  std::vector<SiteState> states{};
+  /// The largest movement of those that have an update.
+  double residual = 0;
+  Index improper = 0;
+};
+
+Survey survey(const SiteInference& method, const SiteSweeps& q, const ScalarLikelihood& likelihood,
+              const Observations& y) {
+  Survey all;
+  for (Index i = 0; const Gaussian& marginal : q.marginals()) {
+    all.states.push_back({likelihood, y[i], marginal, q.site(i)});
+    if (const auto next = proper_update(method, all.states[i])) {
+      all.residual = std::max(all.residual, movement(all.states[i], *next));
+    } else {
+      ++all.improper;
+    }
+    ++i;
+  }
+  return all;
+}
+
+/// A posterior that has its leave-one-out marginals at hand: they are the cavities.
+class WithCavities final : public Posterior {
+ public:
+  WithCavities(std::shared_ptr<const Posterior> inner, std::span<const SiteState> states)
+      : inner_(std::move(inner)) {
+    const auto proper = [](const SiteState& state) { return state.cavity().has_value(); };
+    const auto column = [&](double Gaussian::*moment) -> Matrix {
+      return Vector::NullaryExpr(std::ssize(states),
+                                 [&](Index i) { return *states[i].cavity().*moment; });
+    };
+    if (!states.empty() && std::ranges::all_of(states, proper)) {
+      cavities_ = {.means = column(&Gaussian::mean), .covariance = column(&Gaussian::variance)};
+    }
+  }
+
+  [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override {
+    return inner_->marginals(inputs);
+  }
+  [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override {
+    return inner_->joint_covariance(inputs);
+  }
+  [[nodiscard]] NamedArrays save() const override { return inner_->save(); }
+  [[nodiscard]] std::optional<Sites> sites() const override { return inner_->sites(); }
+  [[nodiscard]] std::optional<LatentMarginals> leave_one_out() const override { return cavities_; }
+
+ private:
+  std::shared_ptr<const Posterior> inner_;
+  std::optional<LatentMarginals> cavities_;
+};
+
+}  // namespace
+
+// No variance is a divisor in these three, since K may hold zeros.
+
+Site matching_site(const Gaussian& base, const Tilted& tilted) {
+  const double shrinkage = 1 + base.variance * tilted.curvature;
+  return {-tilted.curvature / shrinkage, (tilted.slope - tilted.curvature * base.mean) / shrinkage};
+}
+
+std::optional<Gaussian> SiteState::cavity(double power) const {
+  const double kept = 1 - power * site.precision * marginal.variance;
+  if (!(kept > 0)) {
+    return std::nullopt;
+  }
+  const double variance = marginal.variance / kept;
+  return Gaussian{marginal.mean - variance * power * site.slope_at(marginal.mean), variance};
+}
+
+double SiteState::log_site_integral(double power) const {
+  const double variance = cavity(power).value().variance;
+  const double slope = power * site.slope_at(marginal.mean);
+  return -(std::log1p(power * site.precision * variance) + variance * slope * slope) / 2;
+}
+
+SiteInference::SiteInference(const Options& options, std::string name)
+    : name_(name.empty() ? options["type"].text() : std::move(name)),
+      tolerance_(options["tolerance"].number()),
+      max_iterations_(options["max_iterations"].integer()),
+      damping_(options["damping"].number()),
+      low_rank_(options["low_rank"].flag()) {}
+
+std::vector<Option> SiteInference::options(std::vector<Option> own) {
+  own.insert(
+      own.end(),
+      {Option::number("tolerance",
+                      "Stop when no update would move a marginal's mean or standard deviation by "
+                      "more than this, in marginal standard deviations.")
+           .above(0)
+           .by_default("1e-4"),
+       Option::integer("max_iterations", "The most sweeps.").at_least(1).by_default("100"),
+       Option::number("damping",
+                      "The share of each update that is held back. It rises by itself if the "
+                      "sweeps make no progress.")
+           .at_least(0)
+           .below(1)
+           .by_default("0"),
+       Covariance::option()});
+  return own;
+}
+
+Evidence SiteInference::evidence_term(const SiteState& state) const {
+  return {state.likelihood.expected(state.y, state.marginal).value +
+              state.site.precision * state.marginal.variance / 2,
+          Evidence::Kind::lower_bound};
+}
+
+void SiteInference::backpropagate_term(const SiteState& state, Gradients gradients) const {
+  const auto term = [&](Parameters parameters) {
+    const Observation y{state.y.targets, state.y.row, parameters};
+    return evidence_term({state.likelihood, y, state.marginal, state.site}).value;
+  };
+  state.likelihood.add_numerical_gradient(term, state.y.parameters, gradients);
+}
+
+std::optional<std::string> SiteInference::objection(const Likelihood& likelihood) const {
+  if (dynamic_cast<const ScalarLikelihood*>(&likelihood) == nullptr) {
+    return "it needs a likelihood with one latent function";
+  }
+  return std::nullopt;
+}
+
+double SiteInference::memory(const Extent& extent) const {
+  return 3 * extent.covariance_bytes(low_rank_);
+}
+
+SiteInference::Settled SiteInference::settle(const ScalarLikelihood& likelihood,
+                                             const Observations& y, const Vector& mean,
+                                             const Covariance& covariance,
+                                             const NamedArrays* warm_start,
+                                             const Context& context) const {
+  std::optional<SiteSweeps> q(std::in_place, mean, covariance);
+  if (warm_start != nullptr) {
+    install_sites(*q, *warm_start, context);
+  }
+  Damping damping(damping_);
+  Index skipped = 0;
+  const auto rule = [&](Index i, const Gaussian& marginal) {
+    const auto next = proper_update(*this, {likelihood, y[i], marginal, q->site(i)});
+    skipped += next ? 0 : 1;
+    return next ? damping.between(q->site(i), *next) : q->site(i);
+  };
+  Summary summary{.status = Status::not_converged};
+  Survey last;
+  while (summary.status != Status::converged && summary.iterations < max_iterations_) {
+    q->sweep(rule, context);
+    ++summary.iterations;
+    last = survey(*this, *q, likelihood, y);
+    if (last.improper == 0 && last.residual <= tolerance_) {
+      summary.status = Status::converged;
+    } else {
+      damping.observe(last.improper == 0 ? last.residual : Damping::kUnknown);
+    }
+  }
+
+  if (skipped > 0) {
+    context.warn(
+        fmt::format("{} skipped {} site updates whose cavity was improper", name_, skipped));
+  }
+  review(last.states, context);
+  if (damping.share() > damping_) {
+    context.warn(fmt::format("{} made no progress for a while, and raised its damping to {:g}",
+                             name_, damping.share()));
+  }
+  if (last.improper > 0) {
+    last.states.clear();
+    context.warn(
+        fmt::format("{} stopped after {} sweeps with {} improper cavities, so it has no evidence",
+                    name_, summary.iterations, last.improper));
+  } else if (summary.status != Status::converged) {
+    context.warn(fmt::format(
+        "{} stopped after {} sweeps, {:.2g} standard deviations from its fixed point (tolerance "
+        "{:g})",
+        name_, summary.iterations, last.residual, tolerance_));
+  }
+  const Vector precision = q->precision();
+  const Vector shift = q->shift();
+  summary.diagnostics = {{"residual", last.residual},
+                         {"damping", damping.share()},
+                         {"skipped_updates", skipped},
+                         {"negative_sites", (precision.array() < 0).count()}};
+  covariance.report(precision, summary, context);
+
+  // A fresh factor is free of the rounding that the sweeps gathered, and takes their memory.
+  q.reset();
+  auto system = covariance.with_sites(precision);
+  const Vector a = system->weights(shift - precision.cwiseProduct(mean));
+  if (!last.states.empty()) {
+    // Σ terms - ½ log |I + K T| - ½ (μ - m)ᵀ K⁻¹ (μ - m), where no part grows as a precision
+    // vanishes. The last is in a form that is stationary in a, and so forgives its error.
+    Evidence total{(a.dot(covariance * a) - system->log_determinant()) / 2};
+    for (const SiteState& state : last.states) {
+      const Evidence term = evidence_term(state);
+      total = {
+          total.value + term.value - a[state.y.row] * (state.marginal.mean - mean[state.y.row]),
+          term.kind};
+    }
+    summary.log_evidence = total;
+  }
+  return {std::move(last.states),
+          precision,
+          a,
+          std::move(system),
+          {.summary = summary, .warm_start = {{"precision", precision}, {"shift", shift}}}};
+}
+
+Solution SiteInference::infer(const Problem& problem, const Context& context) const {
+  const Covariance covariance(problem.prior(), problem.inputs, low_rank_);
+  auto [states, precision, a, system, solution] =
+      settle(dynamic_cast<const ScalarLikelihood&>(problem.likelihood), problem.observations,
+             problem.prior().mean(problem.inputs), covariance, problem.warm_start, context);
+  if (problem.wants_gradient && has_gradient() && !states.empty()) {
+    EvidenceAdjoint& adjoint = solution.adjoint.emplace();
+    adjoint.priors.emplace_back(system->adjoint(a, a / 2)).mean = a;
+    adjoint.likelihood = zeros_like(problem.observations.parameters);
+    for (const SiteState& state : states) {
+      backpropagate_term(state, adjoint.likelihood);
+    }
+  }
+  solution.posterior = std::make_shared<WithCavities>(std::move(*system).posterior(a), states);
+  return std::move(solution);
+}
+
+}  // namespace gpclab

@@ -1,0 +1,67 @@
+#include "study/shards.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <queue>
+
+#include "base/text.hpp"
+
+namespace gpclab {
+
+Shard Shard::parse(const std::string& text) {
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  const double index = parse_number(text.substr(0, slash)).value_or(0);
+  const double count = parse_number(text.substr(std::min(slash + 1, text.size()))).value_or(0);
+  if (text.find_first_not_of("0123456789/") != std::string::npos || index < 1 || index > count ||
+      count > kMost) {
+    throw InputError(fmt::format(
+        "--shard takes I/N, such as 2/4, with I from 1 to N and N at most {}; found '{}'", kMost,
+        text));
+  }
+  return {static_cast<Index>(index) - 1, static_cast<Index>(count)};
+}
+
+// The costliest go first, each to the shard with the least so far (Graham 1969). Cells of equal
+// estimate keep the study's order and so are dealt in turn, which spreads each method evenly
+// however slow it is.
+std::vector<std::vector<Index>> assign_shards(const Study& study, Index count) {
+  std::map<std::string_view, std::size_t> bundle_at;  // by the key at the head of a chain
+  std::vector<double> costs;
+  std::vector<std::vector<Index>> cells;  // first their bundles, then their shards
+  for (const Job& job : study.jobs) {
+    const Job* head = &job;
+    while (head->source) {
+      head = &study.jobs[*head->source];
+    }
+    cells.emplace_back();
+    for (const std::string& key : head->keys) {
+      const std::size_t bundle = bundle_at.emplace(key, costs.size()).first->second;
+      costs.resize(bundle_at.size());
+      costs[bundle] += job.cost();
+      cells.back().push_back(static_cast<Index>(bundle));
+    }
+  }
+
+  std::vector<std::size_t> order(costs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t k) { return costs[k]; });
+  using Load = std::pair<double, Index>;
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> lightest;
+  for (Index shard = 0; shard < count; ++shard) {
+    lightest.emplace(0, shard);
+  }
+  std::vector<Index> shard_of(costs.size());
+  for (const std::size_t bundle : order) {
+    const auto [load, shard] = lightest.top();
+    lightest.pop();
+    lightest.emplace(load + costs[bundle], shard_of[bundle] = shard);
+  }
+  for (std::vector<Index>& job : cells) {
+    std::ranges::transform(job, job.begin(), [&](Index bundle) { return shard_of[bundle]; });
+  }
+  return cells;
+}
+
+}  // namespace gpclab

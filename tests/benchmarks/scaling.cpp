@@ -1,0 +1,152 @@
+// Time and memory against the rows, the threads and the cells. All of it goes through the program,
+// so that each peak of memory is that of one fit.
+//
+//   benchmark_scaling [rows] [low-rank] [threads] [overhead]
+#include "base/process.hpp"
+#include "study/record_json.hpp"
+#include "workload.hpp"
+
+namespace gpclab::benchmarks {
+namespace {
+
+Cost run(const std::vector<std::string>& arguments, const std::filesystem::path& output) {
+  std::vector<std::string> words{program()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return cost_of([&] {
+    const Finished finished = run_program(words);
+    write_atomically(output, finished.output);
+    std::fputs(finished.status != 0 ? finished.errors.c_str() : "", stderr);
+    _exit(finished.status);
+  });
+}
+
+struct Fit {
+  double seconds;
+  double bytes;
+  double log_evidence;
+};
+
+/// With the gradient. The time is the program's own, which leaves out reading the file.
+Fit fit(const Recipe& recipe, const Dataset& data, int threads = 1) {
+  TemporaryFolder folder;
+  const Cost cost = run(
+      {"fit", write_table(folder / "data.csv", data), "--config",
+       folder.write("model.yaml", recipe.yaml()), "--json", "--threads", std::to_string(threads)},
+      folder / "output");
+  const Json result = parse_json(read_file(folder / "output"));
+  if (result.at("status") != "converged") {
+    throw NumericalError("no convergence with " + recipe.yaml());
+  }
+  return {result.at("seconds").at("fit"), cost.bytes, result.at("log_evidence").at("value")};
+}
+
+void rows(Scorecard& card) {
+  fmt::print("{:<9}{:>7}{:>10}{:>9}{:>10}\n", "method", "rows", "seconds", "MB", "matrices");
+  for (const char* method : {"laplace", "ep"}) {
+    for (const Index n : {200, 500, 2000, 5000, 10'000, 20'000}) {
+      const Dataset data = overlapping_classes(n);
+      const double matrix = sizeof(double) * std::pow(n, 2);
+      if (n == 10'000) {
+        card.at_most(
+            "n x n matrices with ARD",
+            fit({method, "probit", "{lengthscale: 4, variance: 9, ard: true}"}, data).bytes /
+                matrix,
+            3.5);
+      }
+      const Fit found = fit({method}, data);
+      fmt::print("{:<9}{:>7}{:>10.3g}{:>9.0f}{:>10.2f}\n", method, n, found.seconds,
+                 found.bytes / 1e6, found.bytes / matrix);
+      if (n == 10'000) {
+        card.at_most("n x n matrices", found.bytes / matrix, 3.5);
+      }
+    }
+  }
+}
+
+void low_rank(Scorecard& card) {
+  for (const auto& [features, kernel] : {std::pair(2, "{lengthscale: 4, variance: 9}"),
+                                         std::pair(16, "{type: linear, variance: 9}")}) {
+    for (const char* method : {"laplace", "ep"}) {
+      const Recipe recipe{method, "probit", kernel};
+      const auto at = [&, features = features](Index n) {
+        std::vector<double> times;
+        Fit last{};
+        for (int round = 0; round < 3; ++round) {
+          times.push_back((last = fit(recipe, overlapping_classes(n, features))).seconds);
+        }
+        return Fit{median(times), last.bytes, last.log_evidence};
+      };
+      const Fit small = at(5000);
+      const Fit usual = at(20'000);
+      const Fit large = at(200'000);
+      fmt::print(
+          "{} on {} features, {}: {:.3g} s at n = 20,000; {:.3g} s and {:.0f} MB at 200,000\n",
+          method, features, kernel, usual.seconds, large.seconds, large.bytes / 1e6);
+      card.at_most("peak memory at n = 20,000, MB", usual.bytes / 1e6, 1000);
+      card.at_most("exponent of the time, from there to 200,000",
+                   std::log10(large.seconds / usual.seconds), 1.2);
+      const Recipe whole{fmt::format("{{type: {}, low_rank: false}}", method), "probit", kernel};
+      card.at_most("evidence at n = 5000, distance from the dense one",
+                   std::abs(small.log_evidence -
+                            fit(whole, overlapping_classes(5000, features), 2).log_evidence),
+                   1e-6);
+    }
+  }
+}
+
+/// Of all that `gpclab run` does but the report, in a new folder.
+double study_seconds(const std::string& study, int threads) {
+  TemporaryFolder folder;
+  folder.write("tiny.csv", "x,y\n1,a\n2,b\n3,a\n4,b\n5,a\n6,b\n7,b\n8,a\n");
+  return run({"run", folder.write("study.yaml", study), "--out", folder / "out", "--no-report",
+              "--threads", std::to_string(threads)},
+             folder / "output")
+      .seconds;
+}
+
+void threads(Scorecard& card) {
+  const auto compare = [&](const char* what, const std::function<double(int)>& time) {
+    std::vector<double> one;
+    std::vector<double> two;
+    for (int round = 0; round < 5; ++round) {
+      one.push_back(time(1));
+      two.push_back(time(2));
+    }
+    fmt::print("{}: {:.2f} s and {:.2f} s\n", what, median(one), median(two));
+    card.at_least("speed on two threads, relative to one", median(one) / median(two), 1.75);
+  };
+  const Dataset data = overlapping_classes(6000);
+  for (const char* method : {"laplace", "ep"}) {
+    compare(method, [&](int count) { return fit({method}, data, count).seconds; });
+  }
+  compare("1000 cells of sonar", [](int count) {
+    return study_seconds(
+        "{datasets: {s: sonar.csv}, split: {folds: 10}, methods: {ep: {tune: none, kernel: "
+        "{variance: 9, lengthscale: {sweep: {from: 2, to: 30, count: 100}}}}}}",
+        count);
+  });
+}
+
+void overhead(Scorecard& card) {
+  const std::string study =
+      "{datasets: {t: tiny.csv}, split: {folds: 2}, methods: {m: {inference: laplace, tune: none, "
+      "kernel: {lengthscale: {sweep: {from: 1, to: 2, count: 5000}}}}}}";
+  card.at_most(
+      "each of 10,000 cells of four rows, fit included, ms",
+      median({study_seconds(study, 1), study_seconds(study, 1), study_seconds(study, 1)}) / 10, 2);
+  std::vector<double> times(21);
+  std::ranges::generate(times, [] {
+    return seconds([] { run_program({program(), "--version"}); });
+  });
+  card.at_most("gpclab --version, ms", 1e3 * median(times), 50);
+}
+
+}  // namespace
+}  // namespace gpclab::benchmarks
+
+int main(int count, char** words) {
+  using namespace gpclab::benchmarks;
+  return run_sections(
+      {words + 1, words + count},
+      {{"rows", rows}, {"low-rank", low_rank}, {"threads", threads}, {"overhead", overhead}});
+}

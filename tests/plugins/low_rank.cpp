@@ -1,0 +1,116 @@
+// Laplace and EP on a root of the kernel matrix, against the whole of it.
+#include "gpclab/base/parallel.hpp"
+#include "gpclab/model/covariance.hpp"
+#include "study/method.hpp"
+#include "study/model_file.hpp"
+#include "support/support.hpp"
+
+namespace gpclab::tests {
+namespace {
+
+Record fit_at_rank(const std::string& model, const std::string& inference, bool low_rank,
+                   const Dataset& train, const Dataset& test) {
+  return fit_fixed(fmt::format("{}, mean: {{type: constant, value: 0.3}}, inference: {{type: {}, "
+                               "tolerance: 1e-7, low_rank: {}}}",
+                               model, inference, low_rank),
+                   train, &test);
+}
+
+}  // namespace
+
+TEST_CASE("A root of low rank gives the answers of the whole kernel matrix") {
+  using Case = std::pair<const char*, const char*>;
+  const auto [model, inference] = GENERATE(
+      Case("kernel: {variance: 9, lengthscale: 4}", "laplace"),
+      Case("kernel: {variance: 900, lengthscale: [3, 8]}, likelihood: {type: scaled_probit, gain: "
+           "0.7}",
+           "laplace"),
+      Case("kernel: {type: linear, variance: 2}, likelihood: logit", "laplace"),
+      Case("kernel: {variance: 9, lengthscale: 4}", "ep"),
+      Case("kernel: {type: polynomial, degree: 3, variance: 2}", "ep"),
+      Case("kernel: {variance: 4, lengthscale: 5}, likelihood: {type: label_noise, rate: 0.05}",
+           "ep"));
+  const Dataset train = two_classes(
+      std::string_view(model).find("label_noise") == std::string_view::npos ? 1100 : 800, 2);
+  Dataset test = two_classes(40, 2, 2);
+  Matrix x = test.inputs.features();
+  x.bottomRows(10) *= 8;  // far outside the training rows
+  test.inputs = test.inputs.with_features(x);
+  const Trial root = fit_at_rank(model, inference, true, train, test).trial;
+  const Trial whole = fit_at_rank(model, inference, false, train, test).trial;
+  INFO(std::string(model) + " " + inference);
+  REQUIRE(root.summary.diagnostics.at("rank") < 120);
+  REQUIRE_FALSE(whole.summary.diagnostics.contains("rank"));
+  CHECK_THAT(root.summary.log_evidence->value, WithinAbs(whole.summary.log_evidence->value, 1e-7));
+  for (std::size_t k = 0; k < whole.summary.gradient.size(); ++k) {
+    CHECK(distance(root.summary.gradient.at(k).value, whole.summary.gradient[k].value) < 1e-5);
+  }
+  const Matrix gaps = root.prediction.probabilities() - whole.prediction.probabilities();
+  CHECK(gaps.topRows(30).cwiseAbs().maxCoeff() < 1e-8);
+  CHECK(gaps.cwiseAbs().maxCoeff() < 1e-4);
+  CHECK(distance(root.leave_one_out->probabilities(), whole.leave_one_out->probabilities()) < 1e-7);
+}
+
+TEST_CASE("A root reproduces its kernel matrix and is not used at a high rank") {
+  const auto prior_with = [](double lengthscale) {
+    return Prior(make<Mean>("zero"), make<Kernel>("squared_exponential"),
+                 std::vector<Vector>{Vector::Constant(1, 9), Vector::Constant(1, lengthscale)});
+  };
+  Dataset data = two_classes(1500, 2);
+  Matrix x = data.inputs.features();
+  x.row(701) << 40, -40;  // no sample of the rows sees it
+  x.row(3) = x.row(900);
+  data.inputs = Inputs(x);
+  const Covariance low(prior_with(3), data.inputs, true);
+  REQUIRE_FALSE(low.is_whole());
+  CHECK(distance(product(low.root(), Use::transposed, low.root(), Use::plain),
+                 plain_gram(data, 9, 3)) < 1e-11);
+  CHECK(Covariance(prior_with(0.2), data.inputs, true).is_whole());
+
+  // The sampled rows are all alike, and the others are not.
+  x = two_classes(1024, 12).inputs.features();
+  for (Index row = 0; row < x.rows(); row += 8) {
+    x.row(row).setZero();
+  }
+  CHECK(Covariance::likely_rank(prior_with(3), Inputs(x)) == 1);
+  CHECK(Covariance(prior_with(3), Inputs(x), true).is_whole());
+}
+
+TEST_CASE("A fit of low rank needs little memory and is repeatable") {
+  const Dataset train = two_classes(6000, 2);
+  const Dataset test = two_classes(10, 2, 2);
+  const Config config = resolve_estimator(
+      Config::parse(fmt::format("{{kernel: {{lengthscale: 5}}, tune: none, inference: {}}}",
+                                GENERATE("laplace", "ep"))),
+      registry());
+  const auto estimator = registry().make<Estimator>(config);
+  Record first;
+  Record second;
+  setenv("GPCLAB_MEMORY", "0.1", 1);
+  with_threads(1, [&] { first = run_trial(*estimator, {{train, true}, &test}, {}); });
+  with_threads(8, [&] { second = run_trial(*estimator, {{train, true}, &test}, {}); });
+  unsetenv("GPCLAB_MEMORY");
+  INFO(first.error);
+  REQUIRE(first.trial.summary.status == Status::converged);
+  CHECK(log_evidence(first) == log_evidence(second));
+  CHECK(first.trial.summary.gradient[1].value == second.trial.summary.gradient[1].value);
+
+  const Scratch scratch;
+  save_model(scratch / "model", *first.model, {config, train, 0}, registry());
+  CHECK(
+      distance(
+          LoadedModel(scratch / "model", registry(), {}).predict(test.inputs, {}).log_probabilities,
+          second.trial.prediction.log_probabilities) == 0);
+}
+
+TEST_CASE("Sites that feel what the root leaves out get a warning") {
+  Dataset data = two_classes(1100, 2);
+  data.targets = {data.inputs.features().col(0).array().sin()};
+  const Record record = fit_gp(
+      "kernel: {variance: 1, lengthscale: 3}, likelihood: {type: gaussian, noise_variance: 1e-9}, "
+      "inference: laplace, tune: none",
+      data);
+  CHECK_THAT(all_warnings(record), contains("'low_rank: false' keeps all of it"));
+}
+
+}  // namespace gpclab::tests

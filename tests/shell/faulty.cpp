@@ -1,0 +1,110 @@
+// Components with planted mistakes, which `gpclab plugin check` must find.
+#include <thread>
+
+#include "gpclab/model/kernel.hpp"
+#include "gpclab/model/metric.hpp"
+#include "gpclab/model/site_inference.hpp"
+#include "gpclab/registry/plugin.hpp"
+
+namespace {
+
+using namespace gpclab;
+
+/// EP's sites with the default bound, which is sound.
+class Matching : public SiteInference {
+ public:
+  using SiteInference::SiteInference;
+
+  [[nodiscard]] std::optional<Site> update(const SiteState& state) const override {
+    const Gaussian cavity = state.cavity().value();
+    return matching_site(cavity, state.likelihood.tilted(state.y, cavity));
+  }
+};
+
+/// The bound is not stationary in those sites.
+class WrongGradient final : public Matching {
+ public:
+  using Matching::Matching;
+  [[nodiscard]] bool has_gradient() const override { return true; }
+};
+
+class FalseBound final : public Matching {
+ public:
+  using Matching::Matching;
+  [[nodiscard]] Evidence evidence_term(const SiteState& state) const override {
+    return {state.likelihood.log_density(state.y, state.marginal.mean),
+            Evidence::Kind::lower_bound};
+  }
+};
+
+/// All its fits share one scratch variable.
+class Racing final : public Matching {
+ public:
+  using Matching::Matching;
+  [[nodiscard]] std::optional<Site> update(const SiteState& state) const override {
+    scratch_ = Matching::update(state).value();
+    if (state.y.row == 0) {  // so that the race shows on one core too
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    return scratch_;
+  }
+
+ private:
+  mutable Site scratch_;
+};
+
+class Overconfident final : public Matching {
+ public:
+  using Matching::Matching;
+  [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
+    Solution solution = Matching::infer(problem, context);
+    solution.summary.log_evidence = {
+        solution.summary.log_evidence->value + context.random.fork("noise").normal() / 2,
+        Evidence::Kind::estimate, 0.1};
+    return solution;
+  }
+};
+
+/// Its gradient is in the variance, where it should be in its logarithm.
+class Unlogged final : public Kernel {
+ public:
+  explicit Unlogged(const Options& options) : Kernel(options.hyperparameters()) {}
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
+    return Matrix::Constant(block.rows.size(), block.columns.size(), block.parameters[0][0]);
+  }
+  void backpropagate(const KernelBlock& /*block*/, const MatrixView& adjoint,
+                     Gradients gradients) const override {
+    gradients[0][0] += adjoint.sum();
+  }
+};
+
+class Unnormalized final : public ScalarLikelihood {
+ public:
+  [[nodiscard]] double log_density(const Observation& y, double f) const override {
+    return -std::pow(y.sign() - f, 2);
+  }
+};
+
+class Backwards final : public Metric {
+ public:
+  [[nodiscard]] std::optional<double> score(const Trial& trial) const override {
+    return trial.summary.log_evidence.value_or(Evidence()).value;
+  }
+  [[nodiscard]] bool higher_is_better() const override { return false; }
+};
+
+}  // namespace
+
+GPCLAB_PLUGIN(registry) {
+  const std::string purpose = "For the tests.";
+  registry.add<Matching>({"sound", purpose, "", SiteInference::options()});
+  registry.add<WrongGradient>({"wrong_gradient", purpose, "", SiteInference::options()});
+  registry.add<FalseBound>({"false_bound", purpose, "", SiteInference::options()});
+  registry.add<Racing>({"racing", purpose, "", SiteInference::options()});
+  registry.add<Overconfident>({"overconfident", purpose, "", SiteInference::options()});
+  registry.add<Unlogged>(
+      {"unlogged", purpose, "", {Option::hyperparameter("variance", purpose).by_default("3")}});
+  registry.add<Unnormalized>({"unnormalized", purpose});
+  registry.add<Backwards>({"backwards", purpose});
+}
