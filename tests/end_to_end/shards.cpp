@@ -45,7 +45,8 @@ TEST_CASE("Shards are balanced and keep linked cells together") {
 TEST_CASE("Shards side by side give the results of one run") {
   Scratch scratch;
   const std::string failing =
-      "  broken: {kernel: {variance: 1e300}, tune: none}\n  after: {tune: {from: broken}}\n";
+      "  broken: {kernel: {type: exponential_of, kernel: {type: constant, variance: 1e4}}, tune: "
+      "none}\n  after: {kernel: {type: exponential_of, kernel: constant}, tune: {from: broken}}\n";
   std::string text = std::string(kCrabs) + kLinkedMethods;
   const auto study = scratch.write("s.yaml", text.insert(text.find("reference"), failing));
   CHECK(gpclab({"run", study, "--out", scratch / "whole", "--no-report"}).status == 1);
