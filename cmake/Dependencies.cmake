@@ -7,16 +7,17 @@ find_package(ZLIB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 pkg_check_modules(nlopt REQUIRED IMPORTED_TARGET nlopt)
 pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
 
-# LIBSVM ships no package description.
-find_path(SVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
-find_library(SVM_LIBRARY svm REQUIRED)
-add_library(svm::svm UNKNOWN IMPORTED)
-set_target_properties(svm::svm PROPERTIES IMPORTED_LOCATION ${SVM_LIBRARY}
-                                          INTERFACE_INCLUDE_DIRECTORIES ${SVM_INCLUDE_DIR})
+# LIBSVM ships no package description, and conda-forge's of matio names a package that has none.
+foreach(name matio svm)
+  find_path(${name}_INCLUDE_DIR ${name}.h PATH_SUFFIXES lib${name} REQUIRED)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  add_library(${name}::${name} UNKNOWN IMPORTED)
+  set_target_properties(${name}::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
+                        INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endforeach()
 
 # Debian keeps each flavour of OpenBLAS in a folder of its own. Ask for the one that is safe under
 # TBB, whichever the system prefers; the library checks again when it runs.

@@ -53,7 +53,7 @@ endif()
 add_executable(read_mat read_mat/main.cpp)
 set_target_properties(read_mat PROPERTIES
   OUTPUT_NAME read-mat RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/gpclab)
-target_link_libraries(read_mat PRIVATE Boost::headers fmt::fmt PkgConfig::matio)
+target_link_libraries(read_mat PRIVATE Boost::headers fmt::fmt matio::matio)
 add_dependencies(gpclab read_mat)
 
 # The library with its private headers, for the program and the tests.

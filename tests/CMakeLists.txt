@@ -30,7 +30,7 @@ endforeach()
 set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(tests PRIVATE .)
 target_link_libraries(tests PRIVATE gpclab_internal Boost::headers Catch2::Catch2 PkgConfig::highway
-                                    PkgConfig::matio ZLIB::ZLIB)
+                                    matio::matio ZLIB::ZLIB)
 target_compile_definitions(tests PRIVATE
   GPCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   GPCLAB_PROGRAM="$<TARGET_FILE:program>"

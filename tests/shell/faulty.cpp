@@ -28,11 +28,13 @@ class WrongGradient final : public Matching {
   [[nodiscard]] bool has_gradient() const override { return true; }
 };
 
+/// It takes the log likelihood at the mean for its mean, which Jensen's inequality forbids.
 class FalseBound final : public Matching {
  public:
   using Matching::Matching;
   [[nodiscard]] Evidence evidence_term(const SiteState& state) const override {
-    return {state.likelihood.log_density(state.y, state.marginal.mean),
+    return {state.likelihood.log_density(state.y, state.marginal.mean) +
+                state.site.precision * state.marginal.variance / 2,
             Evidence::Kind::lower_bound};
   }
 };
