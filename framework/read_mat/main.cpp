@@ -247,7 +247,7 @@ int main(int count, char** words) {
     refuse("usage: read-mat FILE MOST_BYTES [VARIABLE]...\n");
   }
   // matio tells of a short file only here, and carries on.
-  Mat_LogInitFunc("read-mat", [](int /*level*/, char* message) {
+  Mat_LogInitFunc("read-mat", [](int /*level*/, auto* message) {
     refuse(fmt::format("the MATLAB file is damaged or cut short ({})", message));
   });
   mat_t* const file = Mat_Open(words[1], MAT_ACC_RDONLY);

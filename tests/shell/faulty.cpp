@@ -39,20 +39,23 @@ class FalseBound final : public Matching {
   }
 };
 
-/// All its fits share one scratch variable.
+/// It goes through a scratch variable: a member, or one that all of its instances share.
+template <bool Static>
 class Racing final : public Matching {
  public:
   using Matching::Matching;
   [[nodiscard]] std::optional<Site> update(const SiteState& state) const override {
-    scratch_ = Matching::update(state).value();
-    if (state.y.row == 0) {  // so that the race shows on one core too
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    static Site shared;
+    Site& scratch = Static ? shared : member_;
+    scratch = Matching::update(state).value();
+    if (state.y.row % 32 == 0) {  // so that the race shows on a busy or single core too
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
     }
-    return scratch_;
+    return scratch;
   }
 
  private:
-  mutable Site scratch_;
+  mutable Site member_;
 };
 
 class Overconfident final : public Matching {
@@ -103,7 +106,8 @@ GPCLAB_PLUGIN(registry) {
   registry.add<Matching>({"sound", purpose, "", SiteInference::options()});
   registry.add<WrongGradient>({"wrong_gradient", purpose, "", SiteInference::options()});
   registry.add<FalseBound>({"false_bound", purpose, "", SiteInference::options()});
-  registry.add<Racing>({"racing", purpose, "", SiteInference::options()});
+  registry.add<Racing<false>>({"racing_member", purpose, "", SiteInference::options()});
+  registry.add<Racing<true>>({"racing_static", purpose, "", SiteInference::options()});
   registry.add<Overconfident>({"overconfident", purpose, "", SiteInference::options()});
   registry.add<Unlogged>(
       {"unlogged", purpose, "", {Option::hyperparameter("variance", purpose).by_default("3")}});

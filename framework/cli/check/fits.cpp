@@ -145,20 +145,29 @@ std::string Fits::vary_threads(const Record& usual) const {
                      summary.tuning.empty() && summary.log_evidence &&
                      !summary.log_evidence->std_error;
   const std::vector sets{specimen_.data(quick ? 270 : 2 * kUsualRows, 3), train_};
+  // A gp makes its inference and likelihood anew for each fit, but its searches share them.
+  const Fits searching(
+      exam_,
+      quick ? config_.with("tune", Config::parse("{restarts: 2, max_evaluations: 2}")) : config_,
+      specimen_);
+  Record searched;
   std::vector<Record> alone;
   with_threads(1, [&] {
     std::ranges::transform(sets, std::back_inserter(alone),
                            [&](const Dataset& train) { return run(train, test_); });
+    searched = quick ? searching.run(sets[0], test_) : alone[0];
   });
+  const auto race = [](const char* when) {
+    return fmt::format(
+        "{}, which points to a data race. Threads share a component, so keep no mutable "
+        "or static state; in a parallel loop, let each job write its own result, and "
+        "combine them in order afterwards",
+        when);
+  };
   with_threads(kMany, [&] {
-    demand_same(run(sets[0], test_), alone[0],
-                "on 8 threads, which points to a data race or to a sum in the threads' order; let "
-                "each job write its own result, and combine them in order afterwards");
-    parallel_for(quick ? kMany : 4, [&](Index k) {
-      demand_same(
-          run(sets[k % 2], test_), alone[k % 2],
-          "beside other fits, which points to a data race; threads share a component, so it "
-          "must have no mutable or static state");
+    demand_same(searching.run(sets[0], test_), searched, race("on 8 threads"));
+    parallel_for(4, [&](Index k) {
+      demand_same(run(sets[k % 2], test_), alone[k % 2], race("beside other fits"));
     });
   });
   return "";
