@@ -11,7 +11,7 @@ class Laplace final : public Inference {
  public:
   explicit Laplace(const Options& options)
       : stopping_{options["tolerance"].number(), options["max_iterations"].integer()},
-        low_rank_(options["low_rank"].flag()) {}
+        low_rank_(Covariance::allowed_root(options)) {}
 
   [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
     if (is_softmax(likelihood)) {

@@ -31,6 +31,8 @@ void demand_same(const Record& a, const Record& b, const std::string& explanatio
   };
   demand(evidence(a) == evidence(b), fmt::format("the log evidence changed by {:.2g} {}",
                                                  evidence(a) - evidence(b), explanation));
+  demand(a.trial.summary.trace == b.trial.summary.trace,
+         "the course of tuning changed " + explanation);
   demand_alike(a.trial.prediction, b.trial.prediction, 0, explanation);
 }
 

@@ -119,10 +119,14 @@ class RootSystem final : public SiteSystem {
 }  // namespace
 
 Option Covariance::option() {
-  return Option::flag("low_rank",
-                      "Use a root of the kernel matrix where its numerical rank is low, which "
-                      "gives the same answer sooner.")
-      .by_default("true");
+  return Option::flag(
+      "low_rank",
+      "Unless it is false, a kernel matrix of low numerical rank is held as a root, "
+      "which gives the same answer sooner.");
+}
+
+bool Covariance::allowed_root(const Options& options) {
+  return !options.has("low_rank") || options["low_rank"].flag();
 }
 
 // Samples double in size until one has redundant rows. The last has an eighth of all, so a failed

@@ -160,7 +160,7 @@ SiteInference::SiteInference(const Options& options, std::string name)
       tolerance_(options["tolerance"].number()),
       max_iterations_(options["max_iterations"].integer()),
       damping_(options["damping"].number()),
-      low_rank_(options["low_rank"].flag()) {}
+      low_rank_(Covariance::allowed_root(options)) {}
 
 std::vector<Option> SiteInference::options(std::vector<Option> own) {
   own.insert(

@@ -35,8 +35,9 @@ class Covariance {
   /// Any covariance matrix. Its systems have no posterior.
   explicit Covariance(Symmetric whole) : whole_(std::move(whole)) {}
 
-  /// The flag `low_rank`, by which a method's user allows the root.
+  /// The flag `low_rank`, by which a method's user can forbid the root, and its reading.
   static Option option();
+  static bool allowed_root(const Options& options);
   /// A quick estimate from some of the rows; nothing if the rank is too high to be of use.
   static std::optional<Index> likely_rank(const Prior& prior, const Inputs& train);
 
