@@ -37,6 +37,7 @@ TEST_CASE("Mutated studies are planned or refused") {
 
 TEST_CASE("Mutated models are loaded or refused") {
   check_mutations("tests/fixtures/models-v1", fuzz_model, 40);
+  check_mutations("tests/fuzz/model", fuzz_model, 10);
 }
 
 }  // namespace gpclab::tests

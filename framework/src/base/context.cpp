@@ -1,6 +1,6 @@
 #include "gpclab/base/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpclab {
 

@@ -35,7 +35,7 @@ double log_normal_cdf(double z) {
   if (z > 0) {
     return std::log1p(-normal_cdf(-z));
   }
-  return z > -30 ? std::log(normal_cdf(z)) : lower_tail(z).value;  // erfc underflows near -38
+  return z <= -30 ? lower_tail(z).value : std::log(normal_cdf(z));  // erfc underflows near -38
 }
 
 Derivatives log_normal_cdf_derivatives(double z) {
