@@ -1,6 +1,6 @@
 #include "variational.hpp"
 
-#include "sparse_family.hpp"
+#include "gpclab/numerics/blocks.hpp"
 #include "trials.hpp"
 
 namespace gpclab::variational {
@@ -79,8 +79,9 @@ std::shared_ptr<const Inference> Variational::pinned(const Problem& problem,
   return copy;
 }
 
-std::unique_ptr<Family> Variational::sparse_family(const Problem& problem, const SiteBound& sites,
-                                                   Index& used, const Context& context) const {
+std::unique_ptr<SparseFamily> Variational::sparse_family(const Problem& problem,
+                                                         const SiteBound& sites, Index& used,
+                                                         const Context& context) const {
   InducingSet inducing(problem.prior(), inducing_inputs(problem, sites, context));
   used = inducing.inputs().size();
   Matrix features = inducing.features(problem.inputs);
@@ -88,12 +89,56 @@ std::unique_ptr<Family> Variational::sparse_family(const Problem& problem, const
                                         std::move(inducing));
 }
 
+// Most passes over the features are spent on the way from the prior mean. An eighth of the rows can
+// go that way instead, if they still outnumber the weights.
+std::optional<NamedArrays> Variational::head_start(const Problem& problem, const SiteBound& sites,
+                                                   const SparseFamily& family,
+                                                   const Context& context) const {
+  constexpr Stopping kRoughly{.tolerance = 0.1, .max_iterations = 4};
+  std::vector<Index> rows = RandomStream().permutation(problem.size());
+  rows.resize(rows.size() / 8);
+  if (std::ssize(rows) < std::max<Index>(family.features.rows(), 500)) {
+    return std::nullopt;
+  }
+  const Dataset some = Dataset{problem.inputs, problem.observations.targets}.select(rows);
+  const Problem part{problem.priors,
+                     problem.likelihood,
+                     some.inputs,
+                     {some.targets, problem.observations.parameters}};
+  const auto part_sites = site_bound(part);
+  const SparseFamily part_family(
+      part, family.directions,
+      Matrix::NullaryExpr(family.features.rows(), some.size(),
+                          [&](Index i, Index j) { return family.features(i, rows[j]); }));
+  const auto start = head_start(part, *part_sites, part_family, context);
+  const Matrix weights =
+      ascend(*part_sites, part_family, start ? &*start : nullptr, kRoughly, context.quiet())
+          .state.weights;
+
+  const Matrix shift =
+      product(family.features, Use::transposed,
+              product(part_family.features, Use::plain, weights, Use::plain), Use::plain);
+  const Terms terms = sites.evaluate(
+      {sites.prior_mean() + shift, isotropic_blocks(family.remainder, shift.cols())});
+  return NamedArrays{{"precision", terms.precision},
+                     {"shift", terms.slope + multiply_blocks(terms.precision, shift)}};
+}
+
 Solution Variational::infer(const Problem& problem, const Context& context) const {
   const auto sites = site_bound(problem);
   Index used = 0;
-  const auto family =
-      sparse() ? sparse_family(problem, *sites, used, context) : full_family(problem, *sites);
-  const auto [state, summary] = ascend(*sites, *family, problem.warm_start, stopping_, context);
+  std::unique_ptr<Family> family;
+  std::optional<NamedArrays> start;
+  if (sparse()) {
+    auto own = sparse_family(problem, *sites, used, context);
+    start =
+        problem.warm_start != nullptr ? std::nullopt : head_start(problem, *sites, *own, context);
+    family = std::move(own);
+  } else {
+    family = full_family(problem, *sites);
+  }
+  const auto [state, summary] =
+      ascend(*sites, *family, start ? &*start : problem.warm_start, stopping_, context);
 
   Solution solution{.summary = summary, .warm_start = state.warm_start(*sites)};
   if (sparse()) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ascent.hpp"
-#include "gpclab/model/sparse.hpp"
+#include "sparse_family.hpp"
 
 namespace gpclab::variational {
 
@@ -36,8 +36,14 @@ class Variational : public Inference {
  private:
   [[nodiscard]] Inputs inducing_inputs(const Problem& problem, const SiteBound& sites,
                                        const Context& context) const;
-  [[nodiscard]] std::unique_ptr<Family> sparse_family(const Problem& problem,
-                                                      const SiteBound& sites, Index& used,
+  [[nodiscard]] std::unique_ptr<SparseFamily> sparse_family(const Problem& problem,
+                                                            const SiteBound& sites, Index& used,
+                                                            const Context& context) const;
+
+  /// A warm start from a fit to some of the rows, or nothing if there are too few for that to pay.
+  [[nodiscard]] std::optional<NamedArrays> head_start(const Problem& problem,
+                                                      const SiteBound& sites,
+                                                      const SparseFamily& family,
                                                       const Context& context) const;
 
   Stopping stopping_;

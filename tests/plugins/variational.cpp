@@ -370,4 +370,19 @@ TEST_CASE("Sparse and restricted and correlated models tune to convergence") {
   CHECK(std::abs(named(sparse.trial.summary.gradient, "kernel.lengthscale")[0]) < 2e-3);
 }
 
+TEST_CASE("A sparse fit that starts on some of the rows ends where a cold one does") {
+  const bool many = GENERATE(false, true);
+  const Dataset data = many ? many_classes(4100, 3) : two_classes(4100, 2);
+  const std::string method =
+      many ? "{type: variational_logit, inducing: 12}" : "{type: variational, inducing: 12}";
+  const Index order = many ? 2 : 1;
+  const NamedArrays flat{{"precision", Matrix::Zero(4100, order * order)},
+                         {"shift", Matrix::Zero(4100, order)}};
+  const Summary usual = infer(method, many ? "softmax" : "probit", 4, 1.5, data).summary;
+  const Summary cold = infer(method, many ? "softmax" : "probit", 4, 1.5, data, &flat).summary;
+  CHECK(usual.status == Status::converged);
+  CHECK_THAT(usual.log_evidence->value, WithinAbs(cold.log_evidence->value, 1e-7));
+  CHECK(usual.iterations < cold.iterations);
+}
+
 }  // namespace gpclab::tests
