@@ -12,8 +12,10 @@ pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
 
 # LIBSVM ships no package description, and conda-forge's of matio names a package that has none.
 foreach(name matio svm)
-  find_path(${name}_INCLUDE_DIR ${name}.h PATH_SUFFIXES lib${name} REQUIRED)
   find_library(${name}_LIBRARY ${name} REQUIRED)
+  # Beside the library first: the system's header may be of another version, with other structs.
+  get_filename_component(folder ${${name}_LIBRARY} DIRECTORY)
+  find_path(${name}_INCLUDE_DIR ${name}.h HINTS ${folder}/../include PATH_SUFFIXES lib${name} REQUIRED)
   add_library(${name}::${name} UNKNOWN IMPORTED)
   set_target_properties(${name}::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
                         INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})

@@ -64,13 +64,20 @@ void examine(check::Examination& exam, const Registry::Entry& entry, const Confi
     return;
   }
   try {
+    std::ignore = exam.registry.make(entry.kind, resolved);
     if (const auto examiner = kExaminers.find(entry.kind); examiner != kExaminers.end()) {
       examiner->second(exam, resolved);
     } else {
       exam.skip("all checks", "there are none for this kind");
     }
-  } catch (const std::exception&) {
-    exam.check("construction", []() -> std::string { throw; });
+  } catch (const std::exception& error) {
+    // A refusal of its defaults is in order, unless it asks for a key that its schema lacks.
+    if (dynamic_cast<const InputError*>(&error) != nullptr &&
+        std::string_view(error.what()).find("the key '") == std::string_view::npos) {
+      exam.skip("all checks", fmt::format("{}; give its options with --with", error.what()));
+    } else {
+      exam.check("construction", []() -> std::string { throw; });
+    }
   }
 }
 

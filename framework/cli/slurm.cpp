@@ -89,7 +89,8 @@ std::string output_option(const std::filesystem::path& folder, const std::string
 std::vector<Task> queued(const std::string& name) {
   std::istringstream lines(
       ask({"squeue", "--noheader", "--array", fmt::format("--user={}", getuid()), "--name=" + name,
-           "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED", "--format=%F %K %k"}));
+           "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,REQUEUED,REQUEUE_HOLD",
+           "--format=%F %K %k"}));
   std::vector<Task> tasks;
   for (std::string line; std::getline(lines, line);) {
     if (Task task{}; std::istringstream(line) >> task.array >> task.index >> task.comment) {

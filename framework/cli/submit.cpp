@@ -214,6 +214,15 @@ Exit submit_command(const Arguments& arguments) {
     throw InputError("--memory takes a number of gigabytes");
   }
   slurm::require_time(requests.time);
+  for (const std::string& option : requests.sbatch) {
+    for (const char* own :
+         {"--array", "-a", "--comment", "--dependency", "-d", "--job-name", "-J"}) {
+      if (option.starts_with(own)) {
+        throw InputError(
+            fmt::format("--sbatch cannot pass {}, which submit needs for itself", own));
+      }
+    }
+  }
 
   const std::filesystem::path file = StudyFlags::find(operands->front());
   const Context context{.on_warning = print_warning};

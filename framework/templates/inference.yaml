@@ -3,7 +3,7 @@ plugin_path: build
 
 datasets:
   pima: {file: pima-train.csv, test: pima-test.csv}
-  sonar: sonar.csv
+  ripley: ripley-synth-train.csv
 split: {type: k_fold, folds: 3}
 
 # The methods with `from: ep` share its hyperparameters, and so describe one posterior.

@@ -42,15 +42,17 @@ class ScalarLandscape final : public Landscape {
   }
   void factorize(const Point& point) override {
     system_.reset();  // never two at once
-    precision_ = point.curvature;
-    system_ = covariance_.with_sites(precision_);
+    system_ = covariance_.with_sites(point.curvature);
   }
   [[nodiscard]] Matrix weights(const Matrix& b) const override { return system_->weights(b); }
 
-  [[nodiscard]] Solution conclude(const Point& mode, Summary summary,
-                                  const Context& context) override {
+  [[nodiscard]] bool will_do(const Point& mode, Summary& summary,
+                             const Context& context) const override {
+    return covariance_.will_do({mode.curvature, mode.weights}, summary, context);
+  }
+
+  [[nodiscard]] Solution conclude(const Point& mode, Summary summary) override {
     summary.log_evidence = {mode.objective - system_->log_determinant() / 2};
-    covariance_.report(precision_, summary, context);
     Solution solution{.summary = std::move(summary)};
     if (problem_.wants_gradient) {
       solution.adjoint = adjoint(mode);
@@ -85,7 +87,6 @@ class ScalarLandscape final : public Landscape {
 
   const SmoothLikelihood& likelihood_;
   Covariance covariance_;
-  Vector precision_;
   std::unique_ptr<SiteSystem> system_;
 };
 
@@ -131,8 +132,7 @@ class SoftmaxLandscape final : public Landscape {
     return b - *factor_ * covariance_times(b);
   }
 
-  [[nodiscard]] Solution conclude(const Point& mode, Summary summary,
-                                  const Context& /*context*/) override {
+  [[nodiscard]] Solution conclude(const Point& mode, Summary summary) override {
     summary.log_evidence = {mode.objective - factor_->log_determinant() / 2};
     Solution solution{
         std::make_shared<CoupledPosterior>(problem_.priors, problem_.inputs, factor_, mode.weights),

@@ -37,11 +37,16 @@ class Landscape {
   /// (I + W K)⁻¹ b, for the W of the last factor.
   [[nodiscard]] virtual Matrix weights(const Matrix& b) const = 0;
 
+  /// See Covariance::will_do.
+  [[nodiscard]] virtual bool will_do(const Point& /*mode*/, Summary& /*summary*/,
+                                     const Context& /*context*/) const {
+    return true;
+  }
+
   /// The evidence Ψ - ½ log |I + K W|, its adjoint and the posterior, from the factor at the mode.
   /// The weights predict, not the slope: they are equal at the mode, but K magnifies what is left
   /// of their difference.
-  [[nodiscard]] virtual Solution conclude(const Point& mode, Summary summary,
-                                          const Context& context) = 0;
+  [[nodiscard]] virtual Solution conclude(const Point& mode, Summary summary) = 0;
 
  protected:
   const Problem& problem_;

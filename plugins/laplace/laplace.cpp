@@ -40,17 +40,25 @@ class Laplace final : public Inference {
   }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
+    return solve(problem, low_rank_, context);
+  }
+
+ private:
+  [[nodiscard]] Solution solve(const Problem& problem, bool low_rank,
+                               const Context& context) const {
     const auto landscape = is_softmax(problem.likelihood) ? softmax_landscape(problem)
-                                                          : scalar_landscape(problem, low_rank_);
+                                                          : scalar_landscape(problem, low_rank);
     const Matrix* const hint =
         problem.warm_start != nullptr ? &problem.warm_start->at("weights") : nullptr;
     Mode mode = find_mode(*landscape, hint, stopping_, context);
-    Solution solution = landscape->conclude(mode.point, std::move(mode.summary), context);
+    if (!landscape->will_do(mode.point, mode.summary, context)) {
+      return solve(problem, false, context);
+    }
+    Solution solution = landscape->conclude(mode.point, std::move(mode.summary));
     solution.warm_start = {{"weights", mode.point.weights}};
     return solution;
   }
 
- private:
   static bool is_softmax(const Likelihood& likelihood) {
     return dynamic_cast<const SoftmaxForm*>(&likelihood) != nullptr;
   }

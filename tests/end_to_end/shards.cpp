@@ -42,6 +42,16 @@ TEST_CASE("Shards are balanced and keep linked cells together") {
   }
 }
 
+TEST_CASE("A method that is swept last is still spread over the shards") {
+  Bench bench;
+  const Study study = bench.plan(
+      "datasets: {p: {file: pima-train.csv, test: pima-test.csv}}\n"
+      "methods: {m: {kernel: {lengthscale: {sweep: [1, 2, 3, 4]}}, inference: {sweep: [laplace, "
+      "hmc]}}}");
+  const auto shards = assign_shards(study, 2);
+  CHECK(shards[1][0] + shards[3][0] + shards[5][0] + shards[7][0] == 2);
+}
+
 TEST_CASE("Shards side by side give the results of one run") {
   Scratch scratch;
   const std::string failing =
@@ -69,6 +79,8 @@ TEST_CASE("Shards side by side give the results of one run") {
   gpclab({"report", scratch / "parts"});
   CHECK(timeless_cells(scratch / "parts") == timeless_cells(scratch / "whole"));
 
+  CHECK_THAT(gpclab({"run", study, "--out", scratch / "parts", "--shard", "99/99"}).out,
+             contains("has 0 cells"));
   for (const char* wrong : {"0/4", "5/4", "4", "1/0", "1.5/4", "/", "a/b", "1/2/3"}) {
     CHECK_THAT(gpclab({"run", study, "--shard", wrong}).err, contains("--shard takes I/N"));
   }
@@ -95,6 +107,7 @@ TEST_CASE("Submitting checks its requests and names what is missing") {
   };
   CHECK_THAT(submit("--dry-run").out, contains("--array=1-3\n") && contains("TASK_ID/16\""));
   CHECK_THAT(submit("--time=1\n#SBATCH --nodes=9").err, contains("--time takes minutes"));
+  CHECK_THAT(submit("--sbatch=--job-name=mine").err, contains("cannot pass --job-name"));
   CHECK_THAT(submit("--shards=0").err, contains("--shards takes"));
   CHECK_THAT(submit("--memory=-1").err, contains("--memory takes"));
   CHECK_THAT(submit("--time=1-12").err, contains("squeue is not installed"));

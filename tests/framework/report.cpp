@@ -167,6 +167,7 @@ TEST_CASE("Names stay text in every part of a report") {
   const std::vector<std::string> names{"<b>&",
                                        "a_b%",
                                        "=1+1",
+                                       "run #17;2",
                                        "`touch ran`",
                                        "it's \"x\"\n@y",
                                        "\\input{x}$#^~|",

@@ -103,14 +103,25 @@ TEST_CASE("A fit of low rank needs little memory and is repeatable") {
           second.trial.prediction.log_probabilities) == 0);
 }
 
-TEST_CASE("Sites that feel what the root leaves out get a warning") {
-  Dataset data = two_classes(1100, 2);
-  data.targets = {data.inputs.features().col(0).array().sin()};
-  const Record record = fit_gp(
-      "kernel: {variance: 1, lengthscale: 3}, likelihood: {type: gaussian, noise_variance: 1e-9}, "
-      "inference: laplace, tune: none",
-      data);
-  CHECK_THAT(all_warnings(record), contains("'low_rank: false' keeps all of it"));
+TEST_CASE("Sites that feel what the root leaves out get the whole matrix or a warning") {
+  Dataset data = two_classes(700, 1);
+  Matrix x = data.inputs.features();
+  x(5) = 1e5;
+  data.inputs = Inputs(x);
+  const std::string inference = GENERATE("laplace", "ep");
+  const auto fit = [&](const char* options) {
+    return fit_gp(fmt::format("kernel: {{type: sum, terms: [{{type: squared_exponential, "
+                              "lengthscale: 1, variance: 4}}, "
+                              "{{type: linear, variance: 1}}]}}, tune: none, standardize: false, "
+                              "inference: {{type: {}, {}}}",
+                              inference, options),
+                  data);
+  };
+  CHECK(log_evidence(fit("")) == log_evidence(fit("low_rank: false")));
+  setenv("GPCLAB_MEMORY", "0.005", 1);
+  const Record cramped = fit("");
+  unsetenv("GPCLAB_MEMORY");
+  CHECK_THAT(all_warnings(cramped), contains("only when cut at its numerical rank"));
 }
 
 }  // namespace gpclab::tests

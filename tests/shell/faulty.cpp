@@ -58,6 +58,32 @@ class Racing final : public Matching {
   mutable Site member_;
 };
 
+class WrongSign final : public Matching {
+ public:
+  using Matching::Matching;
+  [[nodiscard]] std::optional<Site> update(const SiteState& state) const override {
+    const Site site = Matching::update(state).value();
+    return Site{site.precision, -site.shift};
+  }
+};
+
+class Idle final : public Matching {
+ public:
+  using Matching::Matching;
+  [[nodiscard]] std::optional<Site> update(const SiteState& /*state*/) const override {
+    return std::nullopt;
+  }
+};
+
+/// It does not hand its hyperparameter to its base, so `parameters` is empty.
+class Forgetful final : public PairwiseKernel {
+ public:
+  [[nodiscard]] double covariance(const Point& /*x*/, const Point& /*z*/,
+                                  Parameters parameters) const override {
+    return parameters[0][0];
+  }
+};
+
 class Overconfident final : public Matching {
  public:
   using Matching::Matching;
@@ -111,6 +137,11 @@ GPCLAB_PLUGIN(registry) {
   registry.add<Overconfident>({"overconfident", purpose, "", SiteInference::options()});
   registry.add<Unlogged>(
       {"unlogged", purpose, "", {Option::hyperparameter("variance", purpose).by_default("3")}});
+  registry.add<WrongSign>({"wrong_sign", purpose, "", SiteInference::options()});
+  registry.add<Idle>({"idle", purpose, "", SiteInference::options()});
+  registry.add<Matching>({"optionless", purpose});
+  registry.add<Forgetful>(
+      {"forgetful", purpose, "", {Option::hyperparameter("variance", purpose)}});
   registry.add<Unnormalized>({"unnormalized", purpose});
   registry.add<Backwards>({"backwards", purpose});
 }

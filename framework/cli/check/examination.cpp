@@ -1,13 +1,31 @@
 #include "examination.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cmath>
+#include <csignal>
 #include <limits>
 
 #include "base/text.hpp"
 
 namespace gpclab::check {
+
+Examination::Examination(const Registry& registry) : registry(registry) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) {
+    std::signal(signal, [](int /*signal*/) {
+      constexpr std::string_view kText =
+          "FAILED: it crashed, which ends the checks. Usual causes: a constructor that does not "
+          "pass "
+          "`options.hyperparameters()` to its base, an index beyond `parameters`, or reading a "
+          "part "
+          "of a prediction that is empty. A build with -DCMAKE_BUILD_TYPE=Debug checks Eigen's "
+          "indices.\n";
+      std::ignore = write(STDOUT_FILENO, kText.data(), kText.size());
+      _exit(1);
+    });
+  }
+}
 
 void Examination::heading(const std::string& text) { fmt::print("\n{}\n", printable(text)); }
 
@@ -17,6 +35,7 @@ bool Examination::check(const std::string& name, const std::function<std::string
   const auto conclude = [](Index& count, const char* verdict, const std::string& detail) {
     ++count;
     fmt::print("{}{}{}\n", verdict, detail.empty() ? "" : ": ", printable(detail));
+    std::fflush(stdout);
   };
   try {
     conclude(passed, "ok", body());

@@ -24,7 +24,8 @@ inline void demand(bool holds, const std::string& otherwise) {
 /// Runs checks and prints each outcome as it comes, so that a crash shows which one caused it.
 class Examination {
  public:
-  explicit Examination(const Registry& registry) : registry(registry) {}
+  /// From now on, a crash is reported as a failure, and ends the process.
+  explicit Examination(const Registry& registry);
 
   /// Of the checks that follow.
   static void heading(const std::string& text);

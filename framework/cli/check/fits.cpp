@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "gpclab/base/parallel.hpp"
-#include "gpclab/model/kernel.hpp"
-#include "gpclab/model/likelihood.hpp"
+#include "gpclab/model/inference.hpp"
 #include "model/prediction_fields.hpp"
 #include "study/method.hpp"
 #include "study/model_file.hpp"
@@ -139,6 +138,16 @@ bool Fits::check_basics() const {
   return true;
 }
 
+bool Fits::check_convergence() const {
+  return exam_.check("convergence on an easy problem", [&] {
+    const Record record = with("kernel.variance", 1).run(train_, test_);
+    demand(record.trial.summary.status == Status::converged,
+           status_text(record) +
+               "; an update gives the whole new site, whose precision is minus a curvature");
+    return "";
+  });
+}
+
 std::string Fits::vary_threads(const Record& usual) const {
   constexpr int kMany = 8;  // races that hide on two threads show on more, even on two cores
   // Past 256 rows the linear algebra runs in parallel; samplers and searches do so long before.
@@ -148,16 +157,15 @@ std::string Fits::vary_threads(const Record& usual) const {
                      !summary.log_evidence->std_error;
   const std::vector sets{specimen_.data(quick ? 270 : 2 * kUsualRows, 3), train_};
   // A gp makes its inference and likelihood anew for each fit, but its searches share them.
-  const Fits searching(
-      exam_,
-      quick ? config_.with("tune", Config::parse("{restarts: 2, max_evaluations: 2}")) : config_,
-      specimen_);
+  const auto searcher = exam_.registry.make<Estimator>(
+      quick ? config_.with("tune", Config::parse("{restarts: 2, max_evaluations: 2}")) : config_);
+  const auto search = [&] { return run_trial(*searcher, {{sets[0]}, &test_}, {}); };
   Record searched;
   std::vector<Record> alone;
   with_threads(1, [&] {
     std::ranges::transform(sets, std::back_inserter(alone),
                            [&](const Dataset& train) { return run(train, test_); });
-    searched = quick ? searching.run(sets[0], test_) : alone[0];
+    searched = quick ? search() : alone[0];
   });
   const auto race = [](const char* when) {
     return fmt::format(
@@ -167,7 +175,7 @@ std::string Fits::vary_threads(const Record& usual) const {
         when);
   };
   with_threads(kMany, [&] {
-    demand_same(searching.run(sets[0], test_), searched, race("on 8 threads"));
+    demand_same(search(), searched, race("on 8 threads"));
     parallel_for(4, [&](Index k) {
       demand_same(run(sets[k % 2], test_), alone[k % 2], race("beside other fits"));
     });
@@ -217,7 +225,11 @@ std::string Fits::differentiate() const {
   const Summary& summary = centre.trial.summary;
   demand(!centre.failed(), "the fit failed: " + centre.error);
   if (summary.gradient.empty()) {
-    throw Inapplicable("it gives none, so tuning is slower");
+    demand(summary.status != Status::converged ||
+               !exam_.registry.make<Inference>(config_.at("inference"))->has_gradient(),
+           "`has_gradient` is true, but the solution has no adjoint");
+    throw Inapplicable(summary.status == Status::converged ? "it gives none, so tuning is slower"
+                                                           : status_text(centre));
   }
   if (summary.log_evidence.value_or(Evidence()).std_error ||
       std::ranges::count(centre.warnings, "this method's gradient is only approximate") > 0) {

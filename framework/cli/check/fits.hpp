@@ -25,6 +25,8 @@ class Fits {
 
   /// Validity, repeatability, saving and duplicate rows. False if the first fails, which ends them.
   [[nodiscard]] bool check_basics() const;
+  /// An inference method must settle on so easy a problem.
+  [[nodiscard]] bool check_convergence() const;
   /// Of a gp with a squared exponential kernel.
   void check_extreme_variances() const;
   /// Of any gp.

@@ -49,12 +49,15 @@ class Duel {
              parts[0] + ", so it is no lower bound; correct it, or call it an approximation");
       demand(own->kind != Evidence::Kind::exact || std::abs(gap) <= allowed,
              parts[0] + ", so it is not exact");
+      parts[0] += std::abs(gap) <= allowed ? ", which that error can explain" : "";
     }
     if (exact_.probabilities.size() > 0) {
-      parts.push_back(
-          fmt::format("probabilities are up to {:.2g} off (± {:.1g})",
-                      discrepancy(first_.trial.prediction.probabilities(), exact_.probabilities),
-                      exact_.probability_errors.maxCoeff()));
+      const Matrix& p = exact_.probabilities;
+      const double gap = discrepancy(first_.trial.prediction.probabilities(), p);
+      parts.push_back(fmt::format("probabilities are up to {:.2g} off (± {:.1g})", gap,
+                                  exact_.probability_errors.maxCoeff()));
+      demand(gap < 0.1 + (p.array() - 1 / static_cast<double>(p.cols())).abs().maxCoeff(),
+             parts.back() + ", which is worse than ignoring the data; look for a wrong sign");
     }
     return fmt::to_string(fmt::join(parts, "; "));
   }
@@ -134,6 +137,7 @@ std::vector<std::string> likelihood_names(const Registry& registry) {
 }  // namespace
 
 void examine_inference(Examination& exam, const Config& inference) {
+  std::optional<std::string> objection;
   bool any = false;
   for (const Specimen& specimen : kTasks) {
     for (const std::string& name : likelihood_names(exam.registry)) {
@@ -141,11 +145,12 @@ void examine_inference(Examination& exam, const Config& inference) {
       const Fits fits =
           Fits::of_gp(exam, {{"inference", inference}, {"likelihood", likelihood}}, specimen);
       if (fits.objection()) {
+        objection = objection.value_or(*fits.objection());
         continue;
       }
       any = true;
       fmt::print(" on {}, with {}\n", specimen.name, name);
-      if (fits.check_basics()) {
+      if (fits.check_basics() && fits.check_convergence()) {
         fits.check_extreme_variances();
         fits.check_gradient();
         check_against_exact(exam, fits, likelihood);
@@ -154,8 +159,7 @@ void examine_inference(Examination& exam, const Config& inference) {
     }
   }
   if (!any) {
-    exam.skip("all checks",
-              "it takes none of the loaded likelihoods, on two classes, three or a real target");
+    exam.skip("all checks", "it takes none of the loaded likelihoods; first, " + *objection);
   }
 }
 

@@ -12,6 +12,7 @@ class KernelBench {
   KernelBench(std::shared_ptr<const Kernel> kernel, const Dataset& data)
       : kernel_(adapt(std::move(kernel), data.inputs, Context().quiet())),
         values_(kernel_->starting_values(data)),
+        many_(data.inputs),
         x_(data.inputs.select(std::vector<Index>{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 0})),
         gram_(block(values_, x_, x_)) {}
 
@@ -37,11 +38,14 @@ class KernelBench {
     if (!kernel_->semidefinite()) {
       throw Inapplicable("it declares that it is not");
     }
-    Symmetric lifted{gram_};
-    lifted.lower.diagonal().array() += 1e-10 * gram_.cwiseAbs().maxCoeff();
-    demand(Cholesky::of(lifted).has_value(),
-           "its matrix has a negative eigenvalue, so it is no covariance; correct it, or let "
-           "`semidefinite` return false");
+    for (const double scale : {0.3, 1.0, 3.0}) {
+      const Inputs x = many_.with_features(scale * many_.features());
+      Symmetric lifted{block(values_, x, x)};
+      lifted.lower.diagonal().array() += 1e-10 * lifted.lower.cwiseAbs().maxCoeff();
+      demand(Cholesky::of(lifted).has_value(),
+             "its matrix has a negative eigenvalue, so it is no covariance; correct it, or let "
+             "`semidefinite` return false");
+    }
     return "";
   }
 
@@ -99,6 +103,7 @@ class KernelBench {
 
   std::shared_ptr<const Kernel> kernel_;
   std::vector<Vector> values_;
+  Inputs many_;
   Inputs x_;
   Matrix gram_;
 };
@@ -117,7 +122,7 @@ void check_within_gp(Examination& exam, const Config::Entry& part, const Specime
 void examine_kernel(Examination& exam, const Config& kernel) {
   const auto made = exam.registry.make<Kernel>(kernel);
   const Specimen& specimen = made->objection(kTwoClasses.data(12)) ? kWithWords : kTwoClasses;
-  const Dataset data = specimen.data(12);
+  const Dataset data = specimen.data(200);
   if (const auto reason = made->objection(data)) {
     exam.skip("all checks", *reason);
     return;

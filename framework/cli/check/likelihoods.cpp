@@ -37,7 +37,9 @@ class LikelihoodBench {
                          "throughout",
                          2 * scale));
     }
-    return "";
+    return at(1e3 * f_).allFinite() ? ""
+                                    : "it reaches -inf; if that is underflow, work with "
+                                      "logarithms, as log_normal_cdf does";
   }
 
   [[nodiscard]] std::string derivatives() const {

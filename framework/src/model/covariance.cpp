@@ -190,17 +190,26 @@ std::unique_ptr<SiteSystem> Covariance::with_sites(Vector precision) const {
   return std::make_unique<RootSystem>(root_, std::move(pivots), train_, std::move(precision));
 }
 
-void Covariance::report(const Vector& precision, Summary& summary, const Context& context) const {
+bool Covariance::will_do(const Sites& sites, Summary& summary, const Context& context) const {
   if (is_whole()) {
-    return;
+    return true;
   }
   summary.diagnostics["rank"] = static_cast<double>(root_.rows());
-  if (const double error = precision.cwiseProduct(left_out_).lpNorm<1>() / 2; error > 1e-4) {
-    context.warn(fmt::format(
-        "cutting the kernel matrix at its numerical rank, {}, may move the log evidence by {:.1g}; "
-        "'low_rank: false' keeps all of it",
-        root_.rows(), error));
+  // The evidence moves by ½ tr((a aᵀ - R) E) for the remainder E, of which this takes the diagonal.
+  const Vector rates = sites.precision.cwiseAbs() + sites.weights.cwiseAbs2();
+  const double error = rates.dot(left_out_.cwiseAbs()) / 2;
+  if (error <= 1e-5) {
+    return true;
   }
+  if (3 * sizeof(double) * std::pow(size(), 2) <= memory_limit()) {
+    return false;
+  }
+  context.warn(
+      fmt::format("the kernel matrix fits in memory only when cut at its numerical rank, {}, which "
+                  "may move the "
+                  "log evidence by {:.1g}",
+                  root_.rows(), error));
+  return true;
 }
 
 }  // namespace gpclab

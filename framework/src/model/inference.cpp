@@ -1,5 +1,7 @@
 #include "gpclab/model/inference.hpp"
 
+#include "base/memory.hpp"
+#include "gpclab/base/parallel.hpp"
 #include "gpclab/model/coupled.hpp"
 #include "gpclab/model/covariance.hpp"
 #include "gpclab/model/particles.hpp"
@@ -36,7 +38,9 @@ std::shared_ptr<const Posterior> Inference::restore(const Problem& problem,
 }
 
 double Extent::covariance_bytes(bool may_use_root) const {
-  const auto rank = may_use_root && rows > 4000 && likely_rank ? likely_rank() : std::nullopt;
+  const bool roomy =
+      3 * sizeof(double) * rows * rows * static_cast<double>(thread_count()) <= memory_limit();
+  const auto rank = may_use_root && !roomy && likely_rank ? likely_rank() : std::nullopt;
   // All the rows have a higher rank than some, and tuning may raise it.
   return sizeof(double) * rows * (rank ? std::min(3 * static_cast<double>(*rank + 8), rows) : rows);
 }

@@ -14,12 +14,12 @@ const SavedFit& SavedFit::part(Index k) const {
   return parts[k];
 }
 
-const Matrix& saved_array(const NamedArrays& arrays, const std::string& name, Index rows,
+const Matrix& saved_array(const NamedArrays& arrays, std::string_view name, Index rows,
                           Index columns) {
   const auto fits = [](Index size, Index wanted) {
     return wanted == kAnySize ? size > 0 : size == wanted;
   };
-  const auto found = arrays.find(name);
+  const auto found = arrays.find(std::string(name));
   if (found == arrays.end() || !fits(found->second.rows(), rows) ||
       !fits(found->second.cols(), columns) || !found->second.allFinite()) {
     throw InputError(

@@ -237,7 +237,9 @@ SiteInference::Settled SiteInference::settle(const ScalarLikelihood& likelihood,
 
   if (skipped > 0) {
     context.warn(
-        fmt::format("{} skipped {} site updates whose cavity was improper", name_, skipped));
+        fmt::format("{} skipped {} site updates whose cavity was improper, or that would have made "
+                    "the posterior so",
+                    name_, skipped));
   }
   review(last.states, context);
   if (damping.share() > damping_) {
@@ -247,7 +249,8 @@ SiteInference::Settled SiteInference::settle(const ScalarLikelihood& likelihood,
   if (last.improper > 0) {
     last.states.clear();
     context.warn(
-        fmt::format("{} stopped after {} sweeps with {} improper cavities, so it has no evidence",
+        fmt::format("{} stopped after {} sweeps with {} sites that have no proper update, so it "
+                    "has no evidence",
                     name_, summary.iterations, last.improper));
   } else if (summary.status != Status::converged) {
     context.warn(fmt::format(
@@ -261,7 +264,6 @@ SiteInference::Settled SiteInference::settle(const ScalarLikelihood& likelihood,
                          {"damping", damping.share()},
                          {"skipped_updates", skipped},
                          {"negative_sites", (precision.array() < 0).count()}};
-  covariance.report(precision, summary, context);
 
   // A fresh factor is free of the rounding that the sweeps gathered, and takes their memory.
   q.reset();
@@ -287,10 +289,17 @@ SiteInference::Settled SiteInference::settle(const ScalarLikelihood& likelihood,
 }
 
 Solution SiteInference::infer(const Problem& problem, const Context& context) const {
-  const Covariance covariance(problem.prior(), problem.inputs, low_rank_);
+  return solve(problem, low_rank_, context);
+}
+
+Solution SiteInference::solve(const Problem& problem, bool low_rank, const Context& context) const {
+  const Covariance covariance(problem.prior(), problem.inputs, low_rank);
   auto [states, precision, a, system, solution] =
       settle(dynamic_cast<const ScalarLikelihood&>(problem.likelihood), problem.observations,
              problem.prior().mean(problem.inputs), covariance, problem.warm_start, context);
+  if (!covariance.will_do({precision, a}, solution.summary, context)) {
+    return solve(problem, false, context);
+  }
   if (problem.wants_gradient && has_gradient() && !states.empty()) {
     EvidenceAdjoint& adjoint = solution.adjoint.emplace();
     adjoint.priors.emplace_back(system->adjoint(a, a / 2)).mean = a;

@@ -189,11 +189,13 @@ std::string canvas(const Figure& figure, const std::string& name) {
 // Between double quotes, backquotes run a command and @ starts a macro, but only as written.
 std::string gnuplot_text(std::string_view text) {
   std::string quoted = "\"";
+  bool escaped = false;
   for (const char letter : printable(text)) {
-    const bool plain = std::string_view("\\\"`@{}#;'").find(letter) == std::string_view::npos;
-    const auto code = static_cast<unsigned char>(letter);
-    // An escape that starts with 0 takes four digits.
-    quoted += plain ? std::string(1, letter) : fmt::format("\\{:0{}o}", code, code < 0100 ? 4 : 3);
+    // Versions differ in how many digits an escape takes, so no digit may follow one.
+    escaped = std::string_view("\\\"`@{}#;'").find(letter) != std::string_view::npos ||
+              (escaped && letter >= '0' && letter <= '9');
+    quoted += escaped ? fmt::format("\\{:03o}", static_cast<unsigned char>(letter))
+                      : std::string(1, letter);
   }
   return quoted + '"';
 }

@@ -222,7 +222,7 @@ class Runner {
     const std::scoped_lock held(lock_);
     progress_.done += finished;
     progress_.fraction += fraction;
-    if (options_.on_progress) {
+    if (options_.on_progress && progress_.total > 0) {  // a shard may have no cells
       options_.on_progress(progress_);
     }
   }

@@ -10,6 +10,25 @@
 
 namespace gpclab {
 
+namespace {
+
+/// By method and swept names. Within those they are shuffled, since a sweep of numbers may repeat
+/// its slow points with the period of the shards.
+std::vector<Index> alike_together(const std::vector<Job>& jobs) {
+  std::vector<std::string> kinds;
+  for (const Job& job : jobs) {
+    kinds.push_back(job.setting.method);
+    for (const Config::Entry& swept : job.setting.point) {
+      kinds.back() += swept.value.is_number() ? "" : swept.value.json();
+    }
+  }
+  std::vector<Index> order = RandomStream().permutation(std::ssize(jobs));
+  std::ranges::stable_sort(order, {}, [&](Index j) { return std::string_view(kinds[j]); });
+  return order;
+}
+
+}  // namespace
+
 Shard Shard::parse(const std::string& text) {
   const std::size_t slash = std::min(text.find('/'), text.size());
   const double index = parse_number(text.substr(0, slash)).value_or(0);
@@ -24,23 +43,22 @@ Shard Shard::parse(const std::string& text) {
 }
 
 // The costliest go first, each to the shard with the least so far (Graham 1969). Cells of equal
-// estimate keep the study's order and so are dealt in turn, which spreads each method evenly
-// however slow it is.
+// estimate are dealt in turn, so those of one kind are spread evenly however slow they are.
 std::vector<std::vector<Index>> assign_shards(const Study& study, Index count) {
   std::map<std::string_view, std::size_t> bundle_at;  // by the key at the head of a chain
   std::vector<double> costs;
-  std::vector<std::vector<Index>> cells;  // first their bundles, then their shards
-  for (const Job& job : study.jobs) {
-    const Job* head = &job;
+  std::vector<std::vector<Index>> cells(
+      study.jobs.size());  // first their bundles, then their shards
+  for (const Index j : alike_together(study.jobs)) {
+    const Job* head = &study.jobs[j];
     while (head->source) {
       head = &study.jobs[*head->source];
     }
-    cells.emplace_back();
     for (const std::string& key : head->keys) {
       const std::size_t bundle = bundle_at.emplace(key, costs.size()).first->second;
       costs.resize(bundle_at.size());
-      costs[bundle] += job.cost();
-      cells.back().push_back(static_cast<Index>(bundle));
+      costs[bundle] += study.jobs[j].cost();
+      cells[j].push_back(static_cast<Index>(bundle));
     }
   }
 

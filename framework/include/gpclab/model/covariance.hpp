@@ -51,8 +51,9 @@ class Covariance {
   /// Throws NumericalError if the posterior is improper.
   [[nodiscard]] std::unique_ptr<SiteSystem> with_sites(Vector precision) const;
 
-  /// Of a root: notes the rank, and warns if sites this precise feel what the root leaves out.
-  void report(const Vector& precision, Summary& summary, const Context& context) const;
+  /// False if these sites feel what a root leaves out, and the whole matrix fits in memory. If it
+  /// does not, that is a warning. The summary gets the rank.
+  [[nodiscard]] bool will_do(const Sites& sites, Summary& summary, const Context& context) const;
 
  private:
   std::optional<Prior> prior_;

@@ -59,7 +59,8 @@ struct Extent {
   /// Covariance::likely_rank at the starting hyperparameters, if it is given.
   std::function<std::optional<Index>()> likely_rank{};
 
-  /// The bytes of one Covariance. A small one is taken to be whole, which saves finding out.
+  /// The bytes of one Covariance. Tuning can raise the rank, so it counts as whole if every thread
+  /// has room for that.
   [[nodiscard]] double covariance_bytes(bool may_use_root) const;
 };
 

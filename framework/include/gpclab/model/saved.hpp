@@ -30,7 +30,7 @@ inline constexpr Index kAnySize = -1;
 
 /// Arrays come from a file, so read them through this. It throws InputError unless the array is
 /// there, finite and of this shape. A size that may be any is still not 0.
-const Matrix& saved_array(const NamedArrays& arrays, const std::string& name, Index rows,
+const Matrix& saved_array(const NamedArrays& arrays, std::string_view name, Index rows,
                           Index columns);
 
 /// A row for each input: its identity, then its features.

@@ -85,6 +85,8 @@ class SiteInference : public Inference {
   virtual void review(std::span<const SiteState> /*states*/, const Context& /*context*/) const {}
 
  private:
+  [[nodiscard]] Solution solve(const Problem& problem, bool low_rank, const Context& context) const;
+
   std::string name_;
   double tolerance_;
   Index max_iterations_;
