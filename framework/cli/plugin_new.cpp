@@ -21,7 +21,7 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 /// As one quoted argument of CMake.
 std::string cmake_word(std::string text) {
   for (const std::string special : {"\\", "\"", "$", ";"}) {
-    text = replaced(text, special, "\\" + special);
+    text = replaced(text, special, fmt::format("\\{}", special));
   }
   return '"' + text + '"';
 }

@@ -119,14 +119,13 @@ void orthant(Scorecard& card) {
   const Dataset data = read_dataset(shared_folder() / "data/ionosphere.csv");
   const Recipe recipe{fmt::format("{{type: orthant, target_error: {}}}", kError), "probit",
                       "{lengthscale: 4, variance: 100}"};
-  std::vector<double> times;
-  std::vector<double> values;
-  for (int seed = 0; seed < 21; ++seed) {
-    times.push_back(seconds([&] {
-      values.push_back(recipe.fit({data, false, false}, seed)->summary().log_evidence->value);
-    }));
+  std::vector<double> times(21);
+  Array ours(21);
+  for (int seed = 0; seed < ours.size(); ++seed) {
+    times[seed] = seconds([&] {
+      ours[seed] = recipe.fit({data, false, false}, seed)->summary().log_evidence->value;
+    });
   }
-  const Eigen::Map<Array> ours(values.data(), std::ssize(values));
   fmt::print("ours: {:.3f} in {:.4f} s\n", ours.mean(), median(times));
   card.at_most("its standard deviation over the seeds",
                std::sqrt((ours - ours.mean()).square().sum() / 20), kError);

@@ -69,10 +69,10 @@ void low_rank(Scorecard& card) {
     for (const char* method : {"laplace", "ep"}) {
       const Recipe recipe{method, "probit", kernel};
       const auto at = [&, features = features](Index n) {
-        std::vector<double> times;
+        std::vector<double> times(3);
         Fit last{};
-        for (int round = 0; round < 3; ++round) {
-          times.push_back((last = fit(recipe, overlapping_classes(n, features))).seconds);
+        for (double& time : times) {
+          time = (last = fit(recipe, overlapping_classes(n, features))).seconds;
         }
         return Fit{median(times), last.bytes, last.log_evidence};
       };

@@ -61,7 +61,7 @@ struct Cost {
 
 /// In a process of its own, so that the peak of memory is its own too. The caller must
 /// have started no threads, and hold little.
-Cost cost_of(const std::function<void()>& work) {
+inline Cost cost_of(const std::function<void()>& work) {
   rusage usage{};
   int status = 0;
   std::fflush(stdout);

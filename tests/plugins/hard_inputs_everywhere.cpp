@@ -243,7 +243,7 @@ TEST_CASE("The hard inputs' rare class and missing cells and scales are reported
   CHECK(filled.inputs.text_names().empty());
   for (const std::string& yaml : all_classifiers(true)) {
     INFO(yaml);
-    CHECK(attempt(yaml, filled).error == "");
+    CHECK_THAT(attempt(yaml, filled).error, Catch::Matchers::Equals(""));
   }
 
   for (const char* yaml : {"gp", "{standardize: false}", "{standardize: false, inference: laplace}",

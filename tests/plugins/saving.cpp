@@ -18,7 +18,7 @@ Prediction fit_and_save(const Config& written, const Dataset& train, const Datas
   const Config resolved = resolve_estimator(written, registry());
   const auto estimator = registry().make<Estimator>(resolved);
   const Record record = run_trial(*estimator, {{train}, &test}, {RandomStream(kSavedSeed)});
-  REQUIRE(record.error == "");
+  REQUIRE_THAT(record.error, Catch::Matchers::Equals(""));
   save_model(
       file, *record.model,
       {resolve_estimator(estimator->completed(resolved, train), registry()), train, kSavedSeed},

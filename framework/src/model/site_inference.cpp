@@ -58,23 +58,22 @@ class Damping {
             std::lerp(next.shift, old.shift, share_)};
   }
 
-  void observe(double residual) {
-    if (residual < best_) {
-      best_ = residual;
+  /// Nothing, if some site has no update.
+  void observe(std::optional<double> residual) {
+    if (residual && *residual < best_) {
+      best_ = *residual;
       idle_ = 0;
     } else if (++idle_ == kPatience) {
       *this = Damping(std::max(share_, std::min((1 + share_) / 2, kMost)));
     }
   }
 
-  static constexpr double kUnknown = std::numeric_limits<double>::infinity();
-
  private:
   static constexpr Index kPatience = 4;
   static constexpr double kMost = 0.9;
 
   double share_;
-  double best_ = kUnknown;
+  double best_ = std::numeric_limits<double>::infinity();
   Index idle_ = 0;
 };
 
@@ -155,8 +154,8 @@ double SiteState::log_site_integral(double power) const {
   return -(std::log1p(power * site.precision * variance) + variance * slope * slope) / 2;
 }
 
-SiteInference::SiteInference(const Options& options, std::string name)
-    : name_(name.empty() ? options["type"].text() : std::move(name)),
+SiteInference::SiteInference(const Options& options, const std::string& name)
+    : name_(name.empty() ? options["type"].text() : name),
       tolerance_(options["tolerance"].number()),
       max_iterations_(options["max_iterations"].integer()),
       damping_(options["damping"].number()),
@@ -231,7 +230,7 @@ SiteInference::Settled SiteInference::settle(const ScalarLikelihood& likelihood,
     if (last.improper == 0 && last.residual <= tolerance_) {
       summary.status = Status::converged;
     } else {
-      damping.observe(last.improper == 0 ? last.residual : Damping::kUnknown);
+      damping.observe(last.improper == 0 ? std::optional(last.residual) : std::nullopt);
     }
   }
 

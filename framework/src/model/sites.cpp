@@ -153,12 +153,6 @@ std::optional<LatentMarginals> SitePosterior::leave_one_out() const {
   return without_own_sites(marginals(train_), *SitePosterior::sites());
 }
 
-PriorAdjoint SitePosterior::adjoint() const {
-  PriorAdjoint adjoint{.mean = weights_};
-  adjoint.grams.push_back(site_adjoint(train_, factor_.dense(), weights_, weights_ / 2));
-  return adjoint;
-}
-
 PriorAdjoint::Gram site_adjoint(const Inputs& train, Symmetric r, const MatrixView& a,
                                 const MatrixView& b) {
   for_each_lower_column(r.lower, [&](Index j, VectorSpan column) {

@@ -169,8 +169,9 @@ std::string canvas(const Figure& figure, const std::string& name) {
     longest = std::max(longest, characters(shortened(layer.title, 60)));
   }
   const Index columns = std::clamp<Index>(62 / (longest + 7), 1, 5);
+  const Index key_rows = (entries + columns - 1) / columns;
   const double height = std::max(3.6, 1 + 0.2 * static_cast<double>(figure.y.ticks.size())) +
-                        0.2 * static_cast<double>((entries + columns - 1) / columns);
+                        0.2 * static_cast<double>(key_rows);
   return fmt::format(
       "set key below center horizontal Left reverse samplen 2 width 1 height 0.8 maxcols {3}\n"
       "do for [pass = 1:2] {{\n"

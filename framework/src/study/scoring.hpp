@@ -1,7 +1,7 @@
 // From stored records to results.
 #pragma once
 
-#include "study/store.hpp"
+#include "study/stored_study.hpp"
 
 namespace gpclab {
 

@@ -9,7 +9,6 @@
 #include <thread>
 
 #include "base/files.hpp"
-#include "study/override.hpp"
 #include "study/provenance.hpp"
 
 namespace gpclab {
@@ -38,24 +37,6 @@ Json read_manifest(const std::filesystem::path& folder) {
   } catch (const std::exception&) {
     return Json::object();
   }
-}
-
-Series read_series(const Json& setting, const Location& where, std::size_t count) {
-  Series series{.setting = {setting.at("dataset"), setting.at("method"),
-                            read_config(setting.at("point"), where).entries()},
-                .cells = std::vector<CellResult>(setting.at("cells").size()),
-                .keys = setting.at("cells"),
-                .partition = read_config(setting.at("partition"), where).json(),
-                .overlap = setting.value("overlap", 0.0)};
-  for (const Json& position : setting.value("reference", Json())) {  // none, one, or a list
-    if (series.references.emplace_back(position) >= count) {
-      throw std::out_of_range("a reference is not among the settings");
-    }
-  }
-  if (const Json source = setting.value("source", Json()); !source.is_null()) {
-    series.source = source;
-  }
-  return series;
 }
 
 }  // namespace
@@ -238,56 +219,6 @@ std::map<std::string, std::size_t> ResultFolder::crashes() const {
     counts[entry.path().filename()] = std::clamp<std::size_t>(entry.file_size(error), 1, 1000);
   }
   return counts;
-}
-
-StoredStudy read_stored_study(const ResultFolder& folder, const std::vector<std::string>& overrides,
-                              const Registry& registry) {
-  const Location where{(folder.path() / "manifest.json").string()};
-  const Json manifest = folder.manifest();
-  StoredStudy stored{{Config()}, {}};
-  auto& [agenda, results] = stored;
-  std::vector<Config> usual_metrics;
-  try {
-    agenda = {read_config(manifest.at("study"), where), manifest.value("study_file", "")};
-    agenda.overrides = manifest.value("overrides", agenda.overrides);
-    results.notices = manifest.value("notices", results.notices);
-    for (const Json& setting : manifest.at("settings")) {
-      results.series.push_back(read_series(setting, where, manifest.at("settings").size()));
-    }
-    for (const Json& metric : manifest.at("metrics")) {
-      usual_metrics.push_back(Config::quoted(metric.at("name"), where));
-    }
-  } catch (const std::exception& error) {
-    throw InputError(where,
-                     fmt::format("the file is damaged, and running the study writes it anew ({})",
-                                 error.what()));
-  }
-  for (const std::string& assignment : overrides) {
-    if (const std::string key = assignment.substr(0, assignment.find_first_of(".[="));
-        key != "metrics" && key != "expect" && key != "report" && key != "description") {
-      throw InputError({"--set " + assignment},
-                       "only metrics, expect, report and description can change without a run");
-    }
-    agenda.config = apply_override(agenda.config, agenda.overrides.emplace_back(assignment));
-  }
-  agenda.config = registry.resolve(study_schema(), agenda.config);
-  const Config* const metrics = agenda.config.find("metrics");
-  try {
-    agenda.read_metrics(metrics != nullptr ? *metrics : Config::list(usual_metrics, where),
-                        registry);
-  } catch (const InputError& error) {
-    const bool had_plugins = !agenda.config.at("plugin_path").as_list().empty();
-    throw had_plugins
-        ? InputError(fmt::format("{}; for a metric from the study's plugin_path, pass --plugin",
-                                 error.what()))
-        : error;
-  }
-  std::vector<Setting> settings;
-  std::ranges::transform(results.series, std::back_inserter(settings), &Series::setting);
-  agenda.read_requests(settings, registry);
-  results.metrics = agenda.columns();
-  results.reference = agenda.reference();
-  return stored;
 }
 
 }  // namespace gpclab

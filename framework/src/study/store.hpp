@@ -65,14 +65,4 @@ class ResultFolder {
   std::filesystem::path path_;
 };
 
-/// A folder's study as its manifest gives it, with no cell read.
-struct StoredStudy {
-  Agenda agenda;
-  Results results;
-};
-
-/// `overrides` are those of `--set`, and may change only what is asked of the cells.
-StoredStudy read_stored_study(const ResultFolder& folder, const std::vector<std::string>& overrides,
-                              const Registry& registry);
-
 }  // namespace gpclab

@@ -42,7 +42,7 @@ struct SiteState {
 class SiteInference : public Inference {
  public:
   /// The schema must have `options()`. Warnings call the method `name`, or else by its type.
-  explicit SiteInference(const Options& options, std::string name = "");
+  explicit SiteInference(const Options& options, const std::string& name = "");
 
   /// A method's own, then `tolerance`, `max_iterations`, `damping` and `low_rank`.
   static std::vector<Option> options(std::vector<Option> own = {});

@@ -56,11 +56,6 @@ class SitePosterior : public Posterior {
     return Sites{factor_.precision(), weights_};
   }
 
-  /// The derivatives of log ∫ N(f; m, K) Π site_i(f_i) df with the sites held: ½ (a aᵀ - R) for K
-  /// and a for m, where a is the weights. For a method whose evidence is stationary in its sites,
-  /// that is the whole gradient.
-  [[nodiscard]] PriorAdjoint adjoint() const;
-
  private:
   Prior prior_;
   Inputs train_;
