@@ -140,7 +140,7 @@ void orthant(Scorecard& card) {
   const std::string file = write_table(folder / "covariance.csv", covariance);
   for (const auto& [name, peer] : {std::pair("scipy", kPython), std::pair("mvtnorm", kR)}) {
     double too_short = 0;
-    for (long points = 4000; too_short < 300 * median(times); points *= 3) {
+    for (long points = 4000; too_short < 150 * median(times); points *= 3) {
       bool arrived = true;
       double time = 0;
       for (const char* seed : {"1", "2"}) {
