@@ -78,7 +78,7 @@ Exit run_command(const Arguments& arguments) {
   const Context context{.should_stop = [] { return interrupted.load(); },
                         .on_warning = print_warning};
   Registry registry;
-  const Study study = flags.plan(file, registry, context);
+  const Study study = flags.plan(file, registry, threads, context);
   const ResultFolder folder(flags.folder(file));
   if (dry_run) {
     print_plan(study, folder, options.shard);

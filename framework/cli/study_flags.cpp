@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "gpclab/base/parallel.hpp"
 #include "study/override.hpp"
 
 namespace gpclab::cli {
@@ -26,14 +27,15 @@ std::filesystem::path StudyFlags::find(const std::string& name) {
   return bundled;
 }
 
-Study StudyFlags::plan(const std::filesystem::path& file, Registry& registry,
+Study StudyFlags::plan(const std::filesystem::path& file, Registry& registry, int threads,
                        const Context& context) const {
   Config config = Config::load(file);
   for (const std::string& assignment : overrides) {
     config = apply_override(config, assignment);
   }
   registry.load_default_plugins();
-  Study study = plan_study(config, file.parent_path(), registry, context);
+  Study study{{Config()}};
+  with_threads(threads, [&] { study = plan_study(config, file.parent_path(), registry, context); });
   study.overrides = overrides;
   return study;
 }

@@ -12,7 +12,7 @@ struct StudyFlags {
   /// A name that is no file here may be that of a bundled study.
   [[nodiscard]] static std::filesystem::path find(const std::string& name);
   /// Loads the default plugins and the study's.
-  [[nodiscard]] Study plan(const std::filesystem::path& file, Registry& registry,
+  [[nodiscard]] Study plan(const std::filesystem::path& file, Registry& registry, int threads,
                            const Context& context) const;
   [[nodiscard]] std::filesystem::path folder(const std::filesystem::path& file) const {
     return out.empty() ? "results" / file.stem() : std::filesystem::path(out);

@@ -227,7 +227,7 @@ Exit submit_command(const Arguments& arguments) {
   const std::filesystem::path file = StudyFlags::find(operands->front());
   const Context context{.on_warning = print_warning};
   Registry registry;
-  const Study study = flags.plan(file, registry, context);
+  const Study study = flags.plan(file, registry, requests.threads, context);
   if (requests.gigabytes == 0) {
     requests.gigabytes = usual_gigabytes(study, requests.threads);
   }

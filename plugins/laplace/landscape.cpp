@@ -36,9 +36,11 @@ class ScalarLandscape final : public Landscape {
     return point.curvature.cwiseProduct(x);
   }
 
-  /// It has n / 6 or r / 4 times a product's operations, but products wait for memory.
+  /// It has n / 6 or r / 4 times a product's operations, but runs 3 times as fast while K fits in
+  /// the cache, and 10 times once products wait for memory.
   [[nodiscard]] Index factorization_cost() const override {
-    return (covariance_.is_whole() ? problem_.size() : covariance_.root().rows()) / 20;
+    const Index order = covariance_.is_whole() ? problem_.size() : covariance_.root().rows();
+    return std::max(std::min<Index>(order / 20, 35), order / 60);
   }
   void factorize(const Point& point) override {
     system_.reset();  // never two at once

@@ -9,6 +9,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "gpclab/base/parallel.hpp"
 #include "study/provenance.hpp"
 
 namespace gpclab {
@@ -213,8 +214,13 @@ class Planner {
     for (const auto& method : methods_) {
       first_job.emplace(method.get(), study_.jobs.size() + first_job.size() * schemes.size());
     }
-    for (const auto& method : methods_) {
-      const auto completed = method->for_data(partitions.front()->source->data, registry_);
+    std::vector<std::shared_ptr<const Method>> for_data(methods_.size());
+    parallel_for(std::ssize(methods_), [&](Index m) {
+      for_data[m] = methods_[m]->for_data(partitions.front()->source->data, registry_);
+    });
+    for (std::size_t m = 0; m < methods_.size(); ++m) {
+      const auto& method = methods_[m];
+      const auto& completed = for_data[m];
       const std::string work = lineage(*completed);
       for (std::size_t k = 0; k < schemes.size(); ++k) {
         Job job{
@@ -235,7 +241,8 @@ class Planner {
   }
 
   void check_methods(const std::string& dataset, const Dataset& data) const {
-    for (const auto& method : methods_) {
+    parallel_for(std::ssize(methods_), [&](Index m) {
+      const auto& method = methods_[m];
       const auto source = method->estimator->source();
       concerning(fmt::format("method '{}' on data set '{}'", method->name, dataset),
                  source.value_or(method->resolved).location(), [&] {
@@ -244,7 +251,7 @@ class Planner {
                      method->estimator->check_source(*method->source->estimator, data);
                    }
                  });
-    }
+    });
   }
 
   void add_job(Job job, const std::string& identity) {

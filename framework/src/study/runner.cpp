@@ -80,6 +80,8 @@ class Runner {
   }
 
  private:
+  [[nodiscard]] Index position(const Job& job) const { return &job - study_.jobs.data(); }
+
   [[nodiscard]] bool stopping() const {
     return faulted_ || (context_.should_stop && context_.should_stop());
   }
@@ -136,12 +138,15 @@ class Runner {
   /// Within a wave the largest start first, so that the last to finish are short.
   void schedule() {
     const double room = memory_limit() - resident_bytes();
-    std::map<const Job*, Index> lanes;
+    std::vector<Index> lanes(study_.jobs.size());  // at first, whether it has a cell to do
+    for (const Cell& cell : missing_) {
+      lanes[position(*cell.job)] = 1;
+    }
+    parallel_for(std::ssize(lanes), [&](Index j) {
+      lanes[j] = lanes[j] > 0 && !stopping() ? lanes_for(study_.jobs[j], room) : 1;
+    });
     for (Cell& cell : missing_) {
-      if (!lanes.contains(cell.job)) {
-        lanes[cell.job] = stopping() ? 1 : lanes_for(*cell.job, room);
-      }
-      cell.lanes = cell.crashes > 0 ? 1 : lanes[cell.job];
+      cell.lanes = cell.crashes > 0 ? 1 : lanes[position(*cell.job)];
       total_cost_ += cell.job->cost();
     }
     std::ranges::stable_sort(
@@ -187,7 +192,7 @@ class Runner {
     const Job& job = *cell.job;
     std::optional<Record> source;
     if (job.source && !(source = folder_.load_success(study_.jobs[*job.source].keys[cell.split]))) {
-      return {.error = results_.lacks_source(results_.series[&job - study_.jobs.data()])};
+      return {.error = results_.lacks_source(results_.series[position(job)])};
     }
     Sample sample = job.partition->sample(cell.split);
     const TrialRequest request{
