@@ -45,7 +45,8 @@ class Generative : public TextKernel {
 
  protected:
   [[nodiscard]] Items items(const Inputs& inputs) const {
-    return {inputs.features(), markov_ ? strings(inputs) : std::span<const std::string>()};
+    static const Matrix kNoFeatures;
+    return markov_ ? Items{kNoFeatures, strings(inputs)} : Items{inputs.features(), {}};
   }
 
   void learn(const Inputs& train, const Context& context) {

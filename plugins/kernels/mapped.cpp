@@ -116,7 +116,7 @@ class Basis {
     for (Index j = 0; j < u.cols(); ++j) {
       const Index d = j / count_;
       const auto k = static_cast<double>(j % count_);
-      const auto x = inputs.features().col(d).array();
+      const Array x = inputs.features().col(d);
       u.col(j) =
           has_width()
               ? Array(((x - middle_[d]) / spacing_[d] + static_cast<double>(count_ - 1) / 2 - k) /
