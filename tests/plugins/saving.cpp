@@ -176,7 +176,7 @@ TEST_CASE("Models of format version 1 predict as they did") {
     std::string warnings;
     const LoadedModel model(
         file, registry(), {.on_warning = [&](const std::string& message) { warnings += message; }});
-    CHECK(warnings == "");
+    CHECK_THAT(warnings, Catch::Matchers::Equals(""));
     CHECK(model.train().size() > 0);
     ++models;
   }
