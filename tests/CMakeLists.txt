@@ -37,7 +37,11 @@ target_compile_definitions(tests PRIVATE
   GPCLAB_FULL_DISK="$<TARGET_FILE:full_disk>"
   GPCLAB_TEST_PLUGIN="$<TARGET_FILE:testing_plugin>")
 add_dependencies(tests full_disk plugins program testing_plugin)
-catch_discover_tests(tests PROPERTIES TIMEOUT 900)
+set(timeout 900)
+if(GPCLAB_SANITIZE)
+  set(timeout 3600)
+endif()
+catch_discover_tests(tests PROPERTIES TIMEOUT ${timeout})
 
 # These use the program as it is installed, from a shell.
 if(NOT GPCLAB_SANITIZE)
