@@ -51,6 +51,19 @@ TEST_CASE("A root of low rank gives the answers of the whole kernel matrix") {
   CHECK(distance(root.leave_one_out->probabilities(), whole.leave_one_out->probabilities()) < 1e-7);
 }
 
+TEST_CASE("Conjugate gradients on a root give the answers of the whole kernel matrix") {
+  const Dataset train = two_classes(2600, 2);
+  const Dataset test = two_classes(40, 2, 2);
+  const char* const model = "kernel: {variance: 9, lengthscale: 1.3}";
+  const Trial root = fit_at_rank(model, "laplace", true, train, test).trial;
+  const Trial whole = fit_at_rank(model, "laplace", false, train, test).trial;
+  REQUIRE(root.summary.diagnostics.contains("rank"));
+  REQUIRE(root.summary.diagnostics.at("factorizations") <
+          static_cast<double>(root.summary.iterations));
+  CHECK_THAT(root.summary.log_evidence->value, WithinAbs(whole.summary.log_evidence->value, 1e-7));
+  CHECK(distance(root.prediction.probabilities(), whole.prediction.probabilities()) < 1e-7);
+}
+
 TEST_CASE("A root reproduces its kernel matrix and is not used at a high rank") {
   const auto prior_with = [](double lengthscale) {
     return Prior(make<Mean>("zero"), make<Kernel>("squared_exponential"),
@@ -111,9 +124,8 @@ TEST_CASE("Sites that feel what the root leaves out get the whole matrix or a wa
   const std::string inference = GENERATE("laplace", "ep");
   const auto fit = [&](const char* options) {
     return fit_gp(fmt::format("kernel: {{type: sum, terms: [{{type: squared_exponential, "
-                              "lengthscale: 1, variance: 4}}, "
-                              "{{type: linear, variance: 1}}]}}, tune: none, standardize: false, "
-                              "inference: {{type: {}, {}}}",
+                              "lengthscale: 1, variance: 4}}, {{type: linear, variance: 1}}]}}, "
+                              "tune: none, standardize: false, inference: {{type: {}, {}}}",
                               inference, options),
                   data);
   };
@@ -122,6 +134,24 @@ TEST_CASE("Sites that feel what the root leaves out get the whole matrix or a wa
   const Record cramped = fit("");
   unsetenv("GPCLAB_MEMORY");
   CHECK_THAT(all_warnings(cramped), contains("only when cut at its numerical rank"));
+}
+
+TEST_CASE("A faint feature that tells the classes apart is not cut from the kernel matrix") {
+  // Its variance is 1e-14 of the other's, but its effects add up over the rows.
+  Dataset data = two_classes(1200, 2);
+  Matrix x = RandomStream(3).normals(data.size(), 2);
+  x.col(0) *= 1e7;
+  x.col(1).array() += 2 * data.targets.values.array() - 1;
+  data.inputs = Inputs(x);
+  const std::string inference = GENERATE("laplace", "ep");
+  const auto evidence = [&](bool low_rank) {
+    return log_evidence(fit_fixed(
+        fmt::format(
+            "kernel: {{type: linear, variance: 1e-10}}, inference: {{type: {}, low_rank: {}}}",
+            inference, low_rank),
+        data));
+  };
+  CHECK_THAT(evidence(true), WithinAbs(evidence(false), 1e-6));
 }
 
 }  // namespace gpclab::tests

@@ -8,6 +8,11 @@ namespace gpclab {
 /// of the machine's memory, its container's limit and its address space.
 double memory_limit();
 
+/// How many square matrices of this order that limit has room for.
+inline double matrices_that_fit(double order) {
+  return memory_limit() / (sizeof(double) * order * order);
+}
+
 /// The bytes that it holds now.
 double resident_bytes();
 

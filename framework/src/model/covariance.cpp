@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "base/memory.hpp"
@@ -87,7 +88,7 @@ class RootSystem final : public SiteSystem {
                    product(root_, Use::transposed, factor_.solve(projected(b)), Use::plain));
   }
 
-  [[nodiscard]] Vector variances() override { return feature_covariance(factor_.inverse(), root_); }
+  [[nodiscard]] Vector variances() override { return feature_covariance(inverse(), root_); }
 
   /// For Φ it is twice Φ times that for K, and Φ R = A⁻¹ Φ T.
   [[nodiscard]] PriorAdjoint adjoint(const Vector& a, const Vector& b) override {
@@ -99,8 +100,7 @@ class RootSystem final : public SiteSystem {
 
   [[nodiscard]] std::shared_ptr<const Posterior> posterior(Vector weights) && override {
     return std::make_shared<RootPosterior>(
-        SparsePosterior(std::move(pivots_), {projected(weights), factor_.inverse()},
-                        Matrix::Ones(1, 1)),
+        SparsePosterior(std::move(pivots_), {projected(weights), inverse()}, Matrix::Ones(1, 1)),
         train_, Sites{precision_, weights});
   }
 
@@ -109,11 +109,14 @@ class RootSystem final : public SiteSystem {
     return product(root_, Use::plain, x, Use::plain);
   }
 
+  const Symmetric& inverse() { return inverse_ ? *inverse_ : inverse_.emplace(factor_.inverse()); }
+
   const Matrix& root_;
   InducingSet pivots_;
   const Inputs& train_;
   Vector precision_;
   Cholesky factor_;
+  std::optional<Symmetric> inverse_;
 };
 
 }  // namespace
@@ -154,16 +157,16 @@ Covariance::Covariance(const Prior& prior, Inputs train, bool may_use_root)
     : prior_(prior), train_(std::move(train)) {
   // A fit holds up to three matrices as large as K or its root, and the whole K takes two at least.
   const auto n = static_cast<double>(train_.size());
-  const double room = memory_limit() / (sizeof(double) * n);
+  const double room = matrices_that_fit(n);
   if (may_use_root && likely_rank(prior, train_)) {
-    const auto most = static_cast<Index>(std::min(n / 4, room / 3));
+    const auto most = static_cast<Index>(n * std::min(0.25, room / 3));
     if (auto factor = low_rank_factor(prior, train_, most, left_out_)) {
       root_ = factor->root.transpose();
       pivots_ = std::move(factor->pivots);
       return;
     }
   }
-  if (2 * n > room) {
+  if (room < 2) {
     throw NumericalError(
         fmt::format("the kernel matrix is not of low rank, so the fit would need over {} of "
                     "memory, and there is {}; use a sparse model",
@@ -190,24 +193,41 @@ std::unique_ptr<SiteSystem> Covariance::with_sites(Vector precision) const {
   return std::make_unique<RootSystem>(root_, std::move(pivots), train_, std::move(precision));
 }
 
+// By Cauchy and Schwarz, aᵀ E a ≥ (E a)_i² / E_ii for every row i, with equality if E has rank one.
+double Covariance::left_out_along(const Vector& a) const {
+  constexpr Index kProbes = 16;
+  std::vector<Index> rows(kProbes);
+  std::ranges::generate(rows, [&, k = Index{0}]() mutable { return k++ * size() / kProbes; });
+  const Vector exact =
+      product(prior_->cross(train_, train_.select(rows)), Use::transposed, a, Use::plain);
+  const Vector held = *this * a;
+  double most = 0;
+  for (Index k = 0; const Index i : rows) {
+    const double rounding = 1e-15 * root_.col(i).squaredNorm() + std::numeric_limits<double>::min();
+    most = std::max(most, std::pow(exact[k++] - held[i], 2) / (std::abs(left_out_[i]) + rounding));
+  }
+  return most;
+}
+
 bool Covariance::will_do(const Sites& sites, Summary& summary, const Context& context) const {
   if (is_whole()) {
     return true;
   }
   summary.diagnostics["rank"] = static_cast<double>(root_.rows());
-  // The evidence moves by ½ tr((a aᵀ - R) E) for the remainder E, of which this takes the diagonal.
+  // The evidence moves by ½ (aᵀ E a - tr R E) for the remainder E. The two terms cancel to well
+  // under a tenth of what its diagonal gives them, unless E lines up with the weights a.
   const Vector rates = sites.precision.cwiseAbs() + sites.weights.cwiseAbs2();
-  const double error = rates.dot(left_out_.cwiseAbs()) / 2;
-  if (error <= 1e-5) {
+  const double error =
+      std::max(rates.dot(left_out_.cwiseAbs()) / 10, left_out_along(sites.weights)) / 2;
+  if (error <= 1e-6) {
     return true;
   }
-  if (3 * sizeof(double) * std::pow(size(), 2) <= memory_limit()) {
+  if (matrices_that_fit(static_cast<double>(size())) >= 3) {
     return false;
   }
   context.warn(
       fmt::format("the kernel matrix fits in memory only when cut at its numerical rank, {}, which "
-                  "may move the "
-                  "log evidence by {:.1g}",
+                  "may move the log evidence by {:.1g}",
                   root_.rows(), error));
   return true;
 }

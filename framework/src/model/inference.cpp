@@ -38,8 +38,7 @@ std::shared_ptr<const Posterior> Inference::restore(const Problem& problem,
 }
 
 double Extent::covariance_bytes(bool may_use_root) const {
-  const bool roomy =
-      3 * sizeof(double) * rows * rows * static_cast<double>(thread_count()) <= memory_limit();
+  const bool roomy = matrices_that_fit(rows) >= 3 * static_cast<double>(thread_count());
   const auto rank = may_use_root && !roomy && likely_rank ? likely_rank() : std::nullopt;
   // All the rows have a higher rank than some, and tuning may raise it.
   return sizeof(double) * rows * (rank ? std::min(3 * static_cast<double>(*rank + 8), rows) : rows);

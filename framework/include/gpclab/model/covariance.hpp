@@ -56,6 +56,9 @@ class Covariance {
   [[nodiscard]] bool will_do(const Sites& sites, Summary& summary, const Context& context) const;
 
  private:
+  /// A lower bound on aᵀ (K - Φᵀ Φ) a, from a few rows of K.
+  [[nodiscard]] double left_out_along(const Vector& a) const;
+
   std::optional<Prior> prior_;
   Inputs train_;
   Symmetric whole_;
