@@ -1,11 +1,31 @@
 // Laplace's approximation: the Gaussian that matches the posterior's curvature at its mode.
 // Rasmussen and Williams (2006), algorithms 3.1 to 3.4 and 5.1.
+#include <fmt/format.h>
+
+#include <limits>
+
 #include "gpclab/model/covariance.hpp"
 #include "gpclab/registry/plugin.hpp"
 #include "mode.hpp"
 
 namespace gpclab::laplace {
 namespace {
+
+/// Softmax's factor holds inverses, so the error of k(x)ᵀ R k(x) grows with the square of the
+/// kernel's variance, where that of one latent function grows in proportion.
+void warn_of_rough_variances(const Problem& problem, const Context& context) {
+  double largest = 0;
+  for (const Prior& prior : problem.priors) {
+    largest = std::max(largest, prior.variance(problem.inputs).maxCoeff());
+  }
+  if (const double error = 10 * std::numeric_limits<double>::epsilon() * largest * largest;
+      error > 0.01) {
+    context.warn(
+        fmt::format("at a kernel variance of {:.2g}, rounding may move softmax's latent variances "
+                    "by {:.1g}; lower the variance, or use 'prediction: map'",
+                    largest, error));
+  }
+}
 
 class Laplace final : public Inference {
  public:
@@ -53,6 +73,9 @@ class Laplace final : public Inference {
     Mode mode = find_mode(*landscape, hint, stopping_, context);
     if (!landscape->will_do(mode.point, mode.summary, context)) {
       return solve(problem, false, context);
+    }
+    if (is_softmax(problem.likelihood) && problem.wants_predictions) {
+      warn_of_rough_variances(problem, context);
     }
     Solution solution = landscape->conclude(mode.point, std::move(mode.summary));
     solution.warm_start = {{"weights", mode.point.weights}};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "gpclab/model/newton.hpp"
@@ -50,6 +51,14 @@ Point line_search(const Landscape& landscape, const Point& from, const NewtonSte
     }
   }
   return best;
+}
+
+/// How well to solve for a step. Loose steps are cheap, but at a huge variance they leave out the
+/// flat directions and make little headway. So a search that drags on gets ever better ones.
+double accuracy_for(double last_change, Index iteration) {
+  constexpr Index kUsualIterations = 10;
+  return std::clamp(last_change, 0.01, 0.1) *
+         std::exp2(std::min<Index>(kUsualIterations - iteration, 0));
 }
 
 /// Conjugate gradients need only products with K, which are far cheaper than a factorisation until
@@ -129,7 +138,7 @@ Mode find_mode(Landscape& landscape, const Matrix* hint, const Stopping& stoppin
   while (true) {
     context.checkpoint();
     const bool last_chance = ++iterations >= stopping.max_iterations;
-    const double accuracy = std::clamp(change, 0.01, 0.1);
+    const double accuracy = accuracy_for(change, iterations);
     const bool probably_there = change * accuracy <= stopping.tolerance / 10;
     const NewtonStep step = last_chance || probably_there ? solver.solve_exactly(point)
                                                           : solver.solve(point, accuracy, context);

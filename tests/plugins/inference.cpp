@@ -63,11 +63,10 @@ TEST_CASE("Evidence gradients match differences for the mean and the kernel and 
 }
 
 TEST_CASE("One blocked sweep is exactly one sequential sweep") {
-  const Dataset data = two_classes(70, 2);
+  const Dataset data = two_classes(GENERATE(70, 400), 2);  // in blocks of 16, and of 48
   const Record record = fit_gp(
       "kernel: {variance: 4, lengthscale: 1}, inference: {type: ep, max_iterations: 1}, tune: "
-      "none, "
-      "standardize: false",
+      "none, standardize: false",
       data, &data);
   const PlainEp plain(data, plain_gram(data, 4), 0, 1);
   CHECK(distance(record.trial.prediction.latent_mean, plain.sigma * plain.nu) < 1e-11);
@@ -147,8 +146,10 @@ TEST_CASE("Laplace by conjugate gradients matches plain Newton steps") {
       fmt::format("kernel: {{variance: {}, lengthscale: 1}}, likelihood: logit, inference: laplace",
                   variance),
       data, &data);
-  CHECK(record.trial.summary.diagnostics.at("factorizations") <
-        static_cast<double>(record.trial.summary.iterations));
+  // At the large variance, an earlier factor preconditions some of the steps.
+  const double factorizations = record.trial.summary.diagnostics.at("factorizations");
+  CHECK((factorizations > 1) == (variance > 1));
+  CHECK(factorizations < static_cast<double>(record.trial.summary.iterations));
   CHECK_THAT(log_evidence(record), WithinAbs(expected, 1e-6));
   CHECK(distance(record.trial.prediction.latent_mean, gram * a) < 1e-6);
 }

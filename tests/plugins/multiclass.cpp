@@ -94,8 +94,8 @@ TEST_CASE("Softmax Laplace with a kernel for each class matches dense Newton ste
   }
   const Record record = fit_fixed(
       "kernels: [{type: squared_exponential, variance: 2, lengthscale: 1}, {type: "
-      "squared_exponential, variance: 3, lengthscale: 1.5}, "
-      "{type: squared_exponential, variance: 4, lengthscale: 2}]",
+      "squared_exponential, variance: 3, lengthscale: 1.5}, {type: squared_exponential, variance: "
+      "4, lengthscale: 2}]",
       data, &data);
   CHECK(record.trial.summary.diagnostics.at("factorizations") == 1);
   const auto lu = system.partialPivLu();
@@ -104,6 +104,20 @@ TEST_CASE("Softmax Laplace with a kernel for each class matches dense Newton ste
   CHECK(distance(record.trial.prediction.latent_mean.reshaped(), k * a) < 1e-6);
   CHECK(distance(record.trial.prediction.latent_variance.reshaped(),
                  k.cwiseProduct(lu.inverse()).colwise().sum().transpose()) < 1e-6);
+}
+
+TEST_CASE("Softmax Laplace at a huge variance takes factors and is two-class Laplace") {
+  const Dataset data = two_classes(400, 3);
+  const double variance = GENERATE(1e5, 5e6);
+  const Record many = fit_fixed(model("laplace", "softmax", variance, "1"), data, &data);
+  const Record two = fit_fixed(model("laplace", "logit", 2 * variance, "1"), data, &data);
+  CHECK(many.trial.summary.iterations < 40);
+  const double factorizations = many.trial.summary.diagnostics.at("factorizations");
+  REQUIRE(factorizations > 1);
+  REQUIRE(factorizations < static_cast<double>(many.trial.summary.iterations));
+  CHECK_THAT(log_evidence(many), WithinAbs(log_evidence(two), 1e-6));
+  const bool exact = distance(positive_probability(many), positive_probability(two)) < 1e-6;
+  CHECK(exact == (all_warnings(many).find("rounding may move softmax's") == std::string::npos));
 }
 
 TEST_CASE("Softmax Laplace warns when its variances swamp its means") {
