@@ -35,7 +35,10 @@ Exit convert_command(const Arguments& arguments) {
   };
   const MatrixView features = data.inputs.features();
   for (Index row = 0; row < data.size(); ++row) {
-    auto cell = std::ranges::transform(features.row(row), cells.begin(), number).out;
+    auto cell = cells.begin();
+    for (Index column = 0; column < features.cols(); ++column) {
+      *cell++ = number(features(row, column));
+    }
     for (Index column = 0; column < std::ssize(texts); ++column) {
       *cell++ = data.inputs.text(column)[row];
     }

@@ -45,8 +45,7 @@ class Generative : public TextKernel {
 
  protected:
   [[nodiscard]] Items items(const Inputs& inputs) const {
-    static const Matrix kNoFeatures;
-    return markov_ ? Items{kNoFeatures, strings(inputs)} : Items{inputs.features(), {}};
+    return {inputs.features(), markov_ ? strings(inputs) : std::span<const std::string>()};
   }
 
   void learn(const Inputs& train, const Context& context) {
@@ -132,8 +131,8 @@ class Fisher final : public Generative {
       if (copy->whitening_.cols() >= train.size() - 1) {
         context.warn(
             "the Fisher kernel's model has as many parameters as there are rows, so its "
-            "information "
-            "matrix makes all rows unrelated; use fewer states, or 'information: false'");
+            "information matrix makes all rows unrelated; use fewer states, or 'information: "
+            "false'");
       }
     }
     copy->mean_diagonal_ = copy->features(train).rowwise().squaredNorm().mean();

@@ -34,7 +34,7 @@ TEST_CASE("Products agree with Eigen") {
   RandomStream random(1);
   const Matrix a = random.normals(n, 19);
   for (const Use second : {Use::plain, Use::transposed}) {
-    for (const Index columns : {5, 270}) {
+    for (const Index columns : {1, 5, 20, 257}) {
       const Matrix b = random.normals(19, columns);
       CHECK(distance(product(as_used(a, first), first, as_used(b, second), second), a * b) < 1e-12);
     }
@@ -46,9 +46,21 @@ TEST_CASE("Products agree with Eigen") {
 
   Symmetric symmetric{poisoned(c)};
   CHECK(distance(symmetric * a.col(0), c * a.col(0)) < 1e-12);
+  CHECK(distance(symmetric.times(a.leftCols(4)), c * a.leftCols(4)) < 1e-12);
+  CHECK(distance(symmetric.times(a), c * a) < 1e-12);
+  CHECK(distance(symmetric.columns(n - n / 8 - 1, n / 9 + 1),
+                 c.middleCols(n - n / 8 - 1, n / 9 + 1)) == 0);
   const Vector weights = random.normals(19, 1);
   symmetric.add_outer_products(a, weights);
   CHECK(distance(symmetric.dense(), c + a * weights.asDiagonal() * a.transpose()) < 1e-12);
+}
+
+TEST_CASE("A product over nothing is zero") {
+  const Matrix none(300, 0);
+  CHECK(product(none, Use::plain, none, Use::transposed).isZero(0));
+  Matrix c = Matrix::Ones(300, 300);
+  rank_update(1, none, Use::plain, c);
+  CHECK(c.isOnes(0));
 }
 
 TEST_CASE("Triangular products and solves agree with Eigen") {

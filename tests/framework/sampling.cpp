@@ -1,5 +1,8 @@
 #include "gpclab/numerics/sampling.hpp"
 
+#include <complex>
+#include <numbers>
+
 #include "gpclab/model/likelihood.hpp"
 #include "gpclab/model/particles.hpp"
 #include "support/support.hpp"
@@ -30,6 +33,25 @@ TEST_CASE("Normal draws in bulk have the right distribution and are independent"
       CHECK_THAT((z < cut).cast<double>().mean(),
                  WithinAbs(p, 4 * std::sqrt(p * (1 - p) / (2 * kHalf))));
     }
+  });
+}
+
+TEST_CASE("Normal draws in bulk are Box and Muller's of the uniform ones") {
+  constexpr Index kHalf = 2000;
+  Array u(2 * kHalf);
+  RandomStream uniforms(3);
+  fill_uniform(uniforms, entries(u));
+  on_every_instruction_set([&] {
+    RandomStream random(3);
+    Array z(2 * kHalf);
+    fill_normal(random, entries(z));
+    double worst = 0;
+    for (Index i = 0; i < kHalf; ++i) {
+      const auto pair =
+          std::polar(std::sqrt(-2 * std::log(u[i])), 2 * std::numbers::pi * u[kHalf + i]);
+      worst = std::max(worst, std::abs(pair - std::complex(z[i], z[kHalf + i])));
+    }
+    CHECK(worst < 1e-14);
   });
 }
 

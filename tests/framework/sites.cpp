@@ -2,6 +2,7 @@
 
 #include <Eigen/LU>
 
+#include "gpclab/model/sparse.hpp"
 #include "support/support.hpp"
 
 namespace gpclab::tests {
@@ -34,6 +35,16 @@ TEST_CASE("An improper posterior and an indefinite K are errors") {
                     contains("improper"));
   CHECK_THROWS_WITH(SiteFactor({Matrix{{1, 5}, {5, 1}}}, Vector::Ones(2)),
                     contains("not positive semidefinite"));
+}
+
+TEST_CASE("The weights' precision in chunks and slices is the plain sum") {
+  RandomStream random(1);
+  const Matrix features = random.normals(3, 4700);
+  const Vector precision = random.normals(4700, 1).cwiseAbs();
+  const Matrix plain =
+      Matrix::Identity(3, 3) + features * precision.asDiagonal() * features.transpose();
+  CHECK(distance(weight_precision(features, precision).solve(plain), Matrix::Identity(3, 3)) <
+        1e-13);
 }
 
 }  // namespace gpclab::tests

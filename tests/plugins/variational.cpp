@@ -370,6 +370,12 @@ TEST_CASE("Sparse and restricted and correlated models tune to convergence") {
   CHECK(std::abs(named(sparse.trial.summary.gradient, "kernel.lengthscale")[0]) < 2e-3);
 }
 
+TEST_CASE("The sparse gradient over several chunks of rows matches differences") {
+  check_gradient(
+      model(on_rows("variational, tolerance: 1e-10", {0, 1, 2, 3, 4, 5}), "probit", 4, "1.5"),
+      two_classes(600, 2));
+}
+
 TEST_CASE("A sparse fit that starts on some of the rows ends where a cold one does") {
   const bool many = GENERATE(false, true);
   const Dataset data = many ? many_classes(4100, 3) : two_classes(4100, 2);

@@ -183,8 +183,10 @@ class GeneralFactor final : public CoupledFactor {
   [[nodiscard]] Matrix explained_covariance(std::span<const Matrix> crosses) const override {
     std::vector<Matrix> parts;
     for (Index a = 0; a < order(); ++a) {
-      Matrix& part = parts.emplace_back(crosses[0].replicate(order(), 1));
-      part.array().colwise() *= roots_.col(a).array();
+      Matrix& part = parts.emplace_back(roots_.rows(), crosses[0].cols());
+      for (Index k = 0; k < order(); ++k) {
+        part.middleRows(k * n_, n_) = root(k).col(a).asDiagonal() * crosses[0];
+      }
       solve_triangular(Side::left, middle_->lower(), Use::plain, part);
     }
     return transform_blocks(directions_, column_grams(parts));

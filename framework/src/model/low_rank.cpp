@@ -41,9 +41,7 @@ std::optional<PivotedCholesky> low_rank_factor(const Prior& prior, const Inputs&
     const double floor = std::max(kPivotThreshold * left_out.maxCoeff(), negligible);
     const std::vector<Index> rows = pivot_candidates(left_out, floor);
     Symmetric remainder = prior.gram(inputs.select(rows));
-    if (!pivots.empty()) {
-      rank_update(-1, rows_at(root, rows), Use::plain, remainder.lower);
-    }
+    rank_update(-1, rows_at(root, rows), Use::plain, remainder.lower);
     // Half, so that rounding cannot disqualify the best of them.
     const PivotedCholesky local = factorize_pivoted(std::move(remainder), floor / 2);
     const Index count = local.root.cols();
@@ -55,9 +53,7 @@ std::optional<PivotedCholesky> low_rank_factor(const Prior& prior, const Inputs&
     std::ranges::transform(local.pivots, chosen.begin(), [&](Index k) { return rows[k]; });
     const Matrix lower = rows_at(local.root, local.pivots);
     Matrix columns = prior.cross(inputs, inputs.select(chosen));
-    if (!pivots.empty()) {
-      multiply(-1, root, Use::plain, rows_at(root, chosen), Use::transposed, 1, columns);
-    }
+    multiply(-1, root, Use::plain, rows_at(root, chosen), Use::transposed, 1, columns);
     solve_triangular(Side::right, lower, Use::transposed, columns);
     for (const Index earlier : pivots) {
       columns.row(earlier).setZero();

@@ -81,7 +81,7 @@ void SiteSweeps::update_block(Index begin, Index count, const Rule& rule) {
   }
 
   solve_triangular(Side::right, square, Use::transposed, columns);
-  mean_.noalias() += columns * d;
+  multiply(1, columns, Use::plain, d, Use::plain, 1, mean_);
   covariance_.add_outer_products(columns, -c);
 }
 

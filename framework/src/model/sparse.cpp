@@ -98,9 +98,9 @@ Matrix feature_covariance(const Symmetric& covariance, const MatrixView& feature
     parallel_blocks(features.cols(), 256, [&](Index begin, Index count) {
       Matrix image = features.middleCols(begin, count);
       multiply_triangular(Side::left, folded, Use::plain, image);
-      const Vector forms = image.cwiseProduct(features.middleCols(begin, count)).colwise().sum();
-      blocks.col(entry).segment(begin, count) = forms;
-      blocks.col(a * order + b).segment(begin, count) = forms;
+      for (Index i = begin; i < begin + count; ++i) {
+        blocks(i, entry) = blocks(i, a * order + b) = image.col(i - begin).dot(features.col(i));
+      }
     });
   });
   return blocks;
@@ -126,8 +126,8 @@ LatentMarginals SparsePosterior::marginals(const Inputs& inputs) const {
 std::optional<Matrix> SparsePosterior::joint_covariance(const Inputs& inputs) const {
   const Matrix phi = inducing_.features(inputs);
   const Index m = inputs.size();
-  Matrix lift(weights_.covariance.size(),
-              m * directions_.rows());  // from the weights to the values
+  // From the weights to the values.
+  Matrix lift(weights_.covariance.size(), m * directions_.rows());
   Matrix joint = Matrix::Zero(lift.cols(), lift.cols());
   for (Index c = 0; c < directions_.rows(); ++c) {
     joint.block(c * m, c * m, m, m) = inducing_.prior().gram(inputs).dense();

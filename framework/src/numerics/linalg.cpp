@@ -24,8 +24,13 @@ Use flipped(Use use) { return use == Use::plain ? Use::transposed : Use::plain; 
 
 Index rows(const MatrixView& a, Use use) { return use == Use::plain ? a.rows() : a.cols(); }
 
+/// The rows to take at once in a product with so many columns. With only a few, packing would cost
+/// more than the product, and BLAS skips it for small enough panels.
+Index panel_for(Index columns) { return columns > 1 && columns <= 8 ? kLeaf : kPanel; }
+
 /// The part of A that holds some rows of op(A).
 MatrixView some_rows(const MatrixView& a, Use use, Index begin, Index count) {
+  begin = a.size() > 0 ? begin : 0;  // an empty matrix has no storage to take an offset in
   return use == Use::plain ? a.block(begin, 0, count, a.cols())
                            : a.block(0, begin, a.rows(), count);
 }
@@ -102,7 +107,7 @@ void multiply(double alpha, const MatrixView& a, Use use_a, const MatrixView& b,
                  c.middleCols(begin, count));
     });
   } else {
-    parallel_blocks(c.rows(), kPanel, [&](Index begin, Index count) {
+    parallel_blocks(c.rows(), panel_for(c.cols()), [&](Index begin, Index count) {
       blas::gemm(alpha, some_rows(a, use_a, begin, count), use_a, b, use_b, beta,
                  c.middleRows(begin, count));
     });
@@ -220,7 +225,7 @@ Matrix Symmetric::times(const MatrixView& x) const {
     return *this * x.col(0);
   }
   Matrix result(n, x.cols());
-  parallel_blocks(n, kPanel, [&](Index begin, Index count) {
+  parallel_blocks(n, panel_for(x.cols()), [&](Index begin, Index count) {
     const Index end = begin + count;
     const MatrixSpan own = result.middleRows(begin, count);
     blas::symm(lower.block(begin, begin, count, count), x.middleRows(begin, count), own);
@@ -259,12 +264,21 @@ Matrix Symmetric::dense() const {
 }
 
 Matrix Symmetric::columns(Index begin, Index count) const {
-  const Index below = size() - begin - count;
+  constexpr Index kStrip = 16;  // columns that stay in the cache while they are turned into rows
+  const Index end = begin + count;
   Matrix result(size(), count);
-  result.topRows(begin) = lower.block(begin, 0, count, begin).transpose();
+  parallel_blocks(size(), kPanel, [&](Index first, Index height) {
+    const Index above = std::min(first + height, begin);
+    for (Index row = first; row < above; row += kStrip) {
+      const Index width = std::min(kStrip, above - row);
+      result.middleRows(row, width) = lower.block(begin, row, count, width).transpose();
+    }
+    if (const Index row = std::max(first, end), rest = first + height - row; rest > 0) {
+      result.middleRows(row, rest) = lower.block(row, begin, rest, count);
+    }
+  });
   result.middleRows(begin, count) =
       lower.block(begin, begin, count, count).selfadjointView<Eigen::Lower>();
-  result.bottomRows(below) = lower.block(begin + count, begin, below, count);
   return result;
 }
 

@@ -169,8 +169,8 @@ HWY_INLINE Pack corrected(Pack log_p, Pack x, Pack ratio, Pack step) {
   const Pack b = hn::MulAdd(a, hazard + hazard - x, all(-0.5)) * all(1.0 / 3);  // g'''/6g'
   const Pack series =
       hn::MulAdd(hn::MulAdd(hn::MulSub(a + a, a, b), step, hn::Neg(a)), step, all(1));
-  const Pack size =
-      hn::IfThenElse(x > all(9e8), x, hn::MulAdd(series, step, x));  // there the guess is exact
+  // Beyond 9e8 the guess is exact.
+  const Pack size = hn::IfThenElse(x > all(9e8), x, hn::MulAdd(series, step, x));
   return hn::IfThenElse(log_p <= all(0), hn::IfThenElse(in_lower_tail(log_p), hn::Neg(size), size),
                         all(kNan));
 }

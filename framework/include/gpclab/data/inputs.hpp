@@ -36,7 +36,10 @@ class Inputs {
   [[nodiscard]] Index size() const { return size_; }
 
   [[nodiscard]] Index dimension() const { return columns_->features.cols(); }
-  [[nodiscard]] MatrixView features() const { return columns_->features.middleRows(begin_, size_); }
+  [[nodiscard]] MatrixView features() const {
+    // Without columns there is no storage to take an offset in.
+    return columns_->features.middleRows(dimension() > 0 ? begin_ : 0, size_);
+  }
   [[nodiscard]] const std::vector<std::string>& feature_names() const {
     return columns_->feature_names;
   }
