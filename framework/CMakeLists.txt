@@ -24,9 +24,9 @@ layer(study agenda.cpp choice.cpp comparison.cpp data_source.cpp expectation.cpp
             method.cpp model_file.cpp override.cpp planner.cpp portrait.cpp provenance.cpp record.cpp
             record_json.cpp results.cpp runner.cpp scoring.cpp shards.cpp store.cpp stored_study.cpp
             study.cpp sweep.cpp watchdog.cpp)
-layer(report contours.cpp findings.cpp gallery.cpp gnuplot.cpp markup.cpp page.cpp plots_of_models.cpp
-             plots_of_predictions.cpp plots_of_scores.cpp report.cpp scene.cpp sheets.cpp standings.cpp
-             statistics.cpp text_table.cpp trouble.cpp)
+layer(report averages.cpp contours.cpp findings.cpp gallery.cpp gnuplot.cpp markup.cpp page.cpp
+             plots_of_models.cpp plots_of_predictions.cpp plots_of_scores.cpp report.cpp scene.cpp
+             sheets.cpp significance.cpp standings.cpp text_table.cpp trouble.cpp)
 
 # These include themselves once for each instruction set, so they must stand alone.
 target_sources(gpclab PRIVATE src/base/simd_philox.cpp src/numerics/simd_product.cpp

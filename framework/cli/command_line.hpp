@@ -20,6 +20,12 @@ class CommandLine {
   void option(const char* name, const char* placeholder, Value& value, const char* help) {
     options_.add_options()(name, po::value(&value)->value_name(placeholder), help);
   }
+  template <class Value>
+  void option(const char* name, const char* placeholder, std::optional<Value>& value,
+              const char* help) {
+    const auto keep = [&value](const Value& given) { value = given; };
+    options_.add_options()(name, po::value<Value>()->value_name(placeholder)->notifier(keep), help);
+  }
   void flag(const char* name, bool& value, const char* help);
   void threads(int& value,
                const char* help = "how many threads to use (default: one for each core)");

@@ -184,8 +184,7 @@ Exit fit_command(const Arguments& arguments) {
   }
 
   const Config entry = data.entry(operands->front());
-  Registry registry;
-  registry.load_default_plugins();
+  const auto registry = Registry::with_default_plugins();
   const Config resolved = resolve_estimator(
       config_file.empty() ? Config::map({}) : Config::load(config_file), registry);
   const auto estimator = registry.make<Estimator>(resolved);

@@ -177,8 +177,7 @@ Exit orthant_command(const Arguments& arguments) {
     return Exit::done;
   }
 
-  Registry registry;
-  registry.load_default_plugins();
+  const auto registry = Registry::with_default_plugins();
   Config inference =
       registry.resolve(Option::component<Inference>("inference", "").by_default("orthant"),
                        Config::parse(method, "--inference").located_at({"--inference"}));

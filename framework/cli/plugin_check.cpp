@@ -95,8 +95,7 @@ Exit check_plugin(const Arguments& arguments) {
   if (!operands) {
     return Exit::done;
   }
-  Registry registry;
-  registry.load_default_plugins();
+  auto registry = Registry::with_default_plugins();
   const auto subjects = load_subjects(operands->front(), registry);
 
   std::vector<std::pair<const Registry::Entry*, Config>> plan;

@@ -55,8 +55,7 @@ Exit list_components(const Arguments& arguments) {
   if (!line.parse(arguments, 0, 0)) {
     return Exit::done;
   }
-  Registry registry;
-  registry.load_default_plugins();
+  const auto registry = Registry::with_default_plugins();
   std::vector<std::vector<std::string>> rows{{"kind", "name", "plugin", "description"}};
   for (const Registry::Entry* entry : registry.entries()) {
     const std::string& description = entry->schema.description;
@@ -78,8 +77,7 @@ Exit describe_component(const Arguments& arguments) {
     return Exit::done;
   }
   const std::string& name = operands->front();
-  Registry registry;
-  registry.load_default_plugins();
+  const auto registry = Registry::with_default_plugins();
   std::set<std::string> names;
   int found = 0;
   for (const Registry::Entry* entry : registry.entries()) {
@@ -107,8 +105,7 @@ Exit print_reference(const Arguments& arguments) {
   if (!line.parse(arguments, 0, 0)) {
     return Exit::done;
   }
-  Registry registry;
-  registry.load_default_plugins();
+  const auto registry = Registry::with_default_plugins();
   fmt::print(
       "# Components\n\n`gpclab plugin reference` writes this page from the components' schemas.\n");
   std::string kind;

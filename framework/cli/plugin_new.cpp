@@ -34,8 +34,7 @@ void require_free_name(const std::string& name) {
         "'{}' will not do as a name: start with a small letter, and use those, digits and _",
         name));
   }
-  Registry registry;
-  registry.load_default_plugins();
+  const auto registry = Registry::with_default_plugins();
   for (const Registry::Entry* entry : registry.entries()) {
     if (entry->schema.name == name) {
       throw InputError(

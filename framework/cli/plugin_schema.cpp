@@ -209,8 +209,7 @@ Exit print_schema(const Arguments& arguments) {
   if (!line.parse(arguments, 0, 0)) {
     return Exit::done;
   }
-  Registry registry;
-  registry.load_default_plugins();
+  const auto registry = Registry::with_default_plugins();
   const SchemaWriter writer(registry);
   // A line for each definition keeps both the file and its changes short.
   std::vector<std::string> lines;

@@ -164,8 +164,7 @@ Exit predict_command(const Arguments& arguments) {
   }
 
   const Config entry = data.entry(operands->back());
-  Registry registry;
-  registry.load_default_plugins();
+  const auto registry = Registry::with_default_plugins();
   with_threads(threads, [&] {
     const LoadedModel model(operands->front(), registry, {.on_warning = print_warning});
     if (model.summary().status != Status::converged) {

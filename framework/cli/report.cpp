@@ -29,8 +29,7 @@ Exit report_command(const Arguments& arguments) {
   std::ignore = folder.manifest();  // before the lock, which would create the folder
   const Context context{.on_warning = print_warning};
   const auto lock = folder.lock(context);
-  Registry registry;
-  registry.load_default_plugins();
+  auto registry = Registry::with_default_plugins();
   for (const std::string& path : plugins) {
     registry.load_plugins(path);
   }

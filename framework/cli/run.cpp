@@ -18,16 +18,12 @@ namespace {
 
 void print_plan(const Study& study, const ResultFolder& folder, const std::optional<Shard>& share) {
   const Shard shard = share.value_or(Shard());
-  const auto shards = assign_shards(study, shard.count);
+  const auto shards = shards_to_do(study, folder, shard.count);
   std::vector<std::vector<std::string>> rows{
       {"dataset", "method", "setting", "rows", "cells", "to do"}};
   Index total = 0;
-  for (const Job& job : study.jobs) {
-    Index missing = 0;
-    for (Index split = 0; const Index owner : shards[rows.size() - 1]) {
-      missing += owner != shard.index || folder.load_reusable(study, job, split) ? 0 : 1;
-      ++split;
-    }
+  for (std::size_t j = 0; const Job& job : study.jobs) {
+    const Index missing = std::ranges::count(shards[j++], shard.index);
     total += missing;
     rows.push_back({job.setting.dataset, job.setting.method, point_text(job.setting.point),
                     std::to_string(job.partition->source->data.size()),
@@ -54,7 +50,7 @@ Exit run_command(const Arguments& arguments) {
   int threads = 0;
   bool dry_run = false;
   bool no_report = false;
-  std::vector<std::string> shard;
+  std::optional<std::string> shard;
   CommandLine line(
       "gpclab run STUDY.yaml [OPTION]...\n\n"
       "Checks a study, computes the cells that its result folder lacks, prints a summary\nand "
@@ -71,13 +67,13 @@ Exit run_command(const Arguments& arguments) {
   }
 
   RunOptions options{.skip_crashed = flags.skip_crashed};
-  if (!shard.empty()) {
-    options.shard = Shard::parse(fmt::to_string(fmt::join(shard, " ")));
+  if (shard) {
+    options.shard = Shard::parse(*shard);
   }
   const std::filesystem::path file = StudyFlags::find(operands->front());
   const Context context{.should_stop = [] { return interrupted.load(); },
                         .on_warning = print_warning};
-  Registry registry;
+  auto registry = Registry::with_default_plugins();
   const Study study = flags.plan(file, registry, threads, context);
   const ResultFolder folder(flags.folder(file));
   if (dry_run) {

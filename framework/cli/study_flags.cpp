@@ -33,7 +33,6 @@ Study StudyFlags::plan(const std::filesystem::path& file, Registry& registry, in
   for (const std::string& assignment : overrides) {
     config = apply_override(config, assignment);
   }
-  registry.load_default_plugins();
   Study study{{Config()}};
   with_threads(threads, [&] { study = plan_study(config, file.parent_path(), registry, context); });
   study.overrides = overrides;

@@ -11,7 +11,7 @@ struct StudyFlags {
 
   /// A name that is no file here may be that of a bundled study.
   [[nodiscard]] static std::filesystem::path find(const std::string& name);
-  /// Loads the default plugins and the study's.
+  /// Adds the study's own plugins to the registry.
   [[nodiscard]] Study plan(const std::filesystem::path& file, Registry& registry, int threads,
                            const Context& context) const;
   [[nodiscard]] std::filesystem::path folder(const std::filesystem::path& file) const {

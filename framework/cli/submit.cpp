@@ -39,14 +39,10 @@ double usual_gigabytes(const Study& study, int threads) {
 
 /// The shards, from 1, that have a cell to compute.
 std::set<Index> unfinished_shards(const Study& study, const ResultFolder& folder, Index count) {
-  const auto shards = assign_shards(study, count);
   std::set<Index> unfinished;
-  for (std::size_t j = 0; j < study.jobs.size(); ++j) {
-    for (Index split = 0; const Index shard : shards[j]) {
-      if (!unfinished.contains(shard + 1) && !folder.load_reusable(study, study.jobs[j], split)) {
-        unfinished.insert(shard + 1);
-      }
-      ++split;
+  for (const std::vector<Index>& job : shards_to_do(study, folder, count)) {
+    for (const Index shard : job) {
+      unfinished.insert(shard + 1);
     }
   }
   return unfinished;
@@ -226,7 +222,7 @@ Exit submit_command(const Arguments& arguments) {
 
   const std::filesystem::path file = StudyFlags::find(operands->front());
   const Context context{.on_warning = print_warning};
-  Registry registry;
+  auto registry = Registry::with_default_plugins();
   const Study study = flags.plan(file, registry, requests.threads, context);
   if (requests.gigabytes == 0) {
     requests.gigabytes = usual_gigabytes(study, requests.threads);

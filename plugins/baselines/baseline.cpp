@@ -139,8 +139,8 @@ void Baseline::check(const Dataset& data) const {
 Config Baseline::usual_grid(const Dataset& train) const {
   Prepared all = prepare(train, true, Context().quiet());
   for (Hyperparameter& each : all.hyperparameters) {
-    each.fixed =
-        each.fixed || each.path == "kernel.variance";  // it only rescales a cost or a ridge
+    // It only rescales a cost or a ridge.
+    each.fixed = each.fixed || each.path == "kernel.variance";
   }
   return grid_about(all.hyperparameters, all.values);
 }

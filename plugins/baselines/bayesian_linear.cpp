@@ -106,8 +106,8 @@ class BayesianLinear final : public Baseline {
     const Targets& targets = setting.train.targets;
     const Matrix x = features(setting.train.inputs);
     const Matrix directions = directions_for(likelihood(targets), targets);
-    Matrix weights =
-        Matrix::Zero(x.rows(), directions.cols());  // each fit starts from the last one's
+    // Each fit starts from the last one's.
+    Matrix weights = Matrix::Zero(x.rows(), directions.cols());
     const auto fit_at = [&](double variance) {
       const double sd = std::sqrt(variance);
       WeightPosterior found(likelihood(targets), targets, sd * x, weights / sd, context);

@@ -229,13 +229,12 @@ class Perceptron final : public Baseline {
 }  // namespace
 
 void add_classifiers(Registry& registry) {
-  registry.add<NearestNeighbour>(
-      Baseline::schema({"nearest_neighbour",
-                        "The nearest row's class in a kernel's distance, with the method's "
-                        "leave-one-out accuracy as "
-                        "its probability. The linear kernel gives the Euclidean distance.",
-                        "Rasmussen and Williams (2006), section 3.7.3"},
-                       "linear"));
+  registry.add<NearestNeighbour>(Baseline::schema(
+      {"nearest_neighbour",
+       "The nearest row's class in a kernel's distance, with the method's leave-one-out accuracy "
+       "as its probability. The linear kernel gives the Euclidean distance.",
+       "Rasmussen and Williams (2006), section 3.7.3"},
+      "linear"));
   registry.add<GaussianClassifier>(Baseline::schema(
       {"gaussian_classifier",
        "A Gaussian for each class, and Bayes' rule.",

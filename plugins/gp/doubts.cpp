@@ -74,11 +74,10 @@ void warn_if_swamped(const Posterior& posterior, const Likelihood& likelihood, P
                          return averaged.label(i) == at_mean.label(i) ? 0.0 : 1.0;
                        }).mean();
   if (share > 0.05) {
-    context.warn(
-        fmt::format("the latent variances are so large that averaging over them changes the label "
-                    "of about {:.0f}% of the "
-                    "training rows; try 'prediction: map', or the inference 'variational_logit'",
-                    100 * share));
+    context.warn(fmt::format(
+        "the latent variances are so large that averaging over them changes the label of about "
+        "{:.0f}% of the training rows; try 'prediction: map', or the inference 'variational_logit'",
+        100 * share));
   }
 }
 

@@ -28,6 +28,7 @@ class Proportional : public Kernel {
 };
 
 void add_by_row(Registry& registry);
+void add_columns(Registry& registry);
 void add_composite(Registry& registry);
 void add_dot_product(Registry& registry);
 void add_mapped(Registry& registry);

@@ -1,6 +1,5 @@
-// Kernels on chosen columns, and on functions of the features.
+// Kernels on functions of the features.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -10,70 +9,6 @@
 
 namespace gpclab::kernels {
 namespace {
-
-/// Kernels that only change what the inner one sees.
-template <class Self>
-class Mapped : public Wrapper<Self> {
- public:
-  using Wrapper<Self>::Wrapper;
-
-  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const final { return this->inner(block); }
-  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
-                     Gradients gradients) const final {
-    this->backpropagate_inner(block, adjoint, gradients);
-  }
-};
-
-Inputs::Columns with_ids_of(const Inputs& inputs, Matrix features) {
-  return {.features = std::move(features), .ids = {inputs.ids().begin(), inputs.ids().end()}};
-}
-
-class ChosenColumns final : public Mapped<ChosenColumns> {
- public:
-  explicit ChosenColumns(const Options& options) : Mapped(options) {
-    const Config& names = options["names"];
-    std::ranges::transform(names.as_list(), std::back_inserter(names_), &Config::text);
-  }
-
-  [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {
-    std::vector<std::string> known = train.inputs.feature_names();
-    std::ranges::move(train.inputs.text_names(), std::back_inserter(known));
-    for (const std::string& name : names_) {
-      if (std::ranges::none_of(known, [&](const std::string& own) { return belongs(own, name); })) {
-        known.resize(std::min<std::size_t>(known.size(), 30));
-        return fmt::format("there is no column '{}' among: {}", name, fmt::join(known, ", "));
-      }
-    }
-    return Mapped::objection(train);
-  }
-
- private:
-  /// A categorical column stands for all of its indicators.
-  static bool belongs(const std::string& feature, const std::string& column) {
-    return feature.starts_with(column) &&
-           (feature.size() == column.size() || feature[column.size()] == '=');
-  }
-
-  [[nodiscard]] Inputs seen(const Inputs& inputs) const override {
-    const std::vector<std::string> texts = inputs.text_names();
-    std::vector<Index> chosen;
-    Inputs::Columns columns = with_ids_of(inputs, {});
-    for (const std::string& name : names_) {
-      for (Index j = 0; j < inputs.dimension(); ++j) {
-        if (belongs(inputs.feature_names()[j], name)) {
-          columns.feature_names.push_back(inputs.feature_names()[chosen.emplace_back(j)]);
-        }
-      }
-      if (const Index j = std::ranges::find(texts, name) - texts.begin(); j < std::ssize(texts)) {
-        columns.texts.push_back({name, {inputs.text(j).begin(), inputs.text(j).end()}});
-      }
-    }
-    columns.features = inputs.features()(Eigen::seqN(0, inputs.size()), chosen);
-    return Inputs(std::move(columns));
-  }
-
-  std::vector<std::string> names_;
-};
 
 /// `count` functions of each feature by itself: its powers from 1 up, or bumps or steps whose
 /// centres run evenly over its training range. Their width is in units of the centres' spacing.
@@ -109,8 +44,8 @@ class Basis {
   /// The functions' values or, if `slopes`, their derivatives in the log width.
   [[nodiscard]] Matrix operator()(const Inputs& inputs, double width, bool slopes = false) const {
     if (middle_.size() == 0 && inputs.dimension() > 0) {
-      return spanning(inputs)(inputs, width,
-                              slopes);  // before it has learnt, only the shape matters
+      // Before it has learnt, only the shape matters.
+      return spanning(inputs)(inputs, width, slopes);
     }
     Grid u(inputs.size(), inputs.dimension() * count_);
     for (Index j = 0; j < u.cols(); ++j) {
@@ -229,10 +164,6 @@ class BasisFunctions final : public Kernel {
 
 void add_mapped(Registry& registry) {
   const char* const width = "Of each bump or step, in units of their spacing.";
-  registry.add<ChosenColumns>(ChosenColumns::schema(
-      "columns",
-      "k on some of the columns. Sums and products of these treat groups of columns apart.",
-      "equations 6.21 and 6.22", {Option::any("names", "It lists the columns.").required()}));
   std::vector<Option> options = Basis::options();
   options.insert(
       options.end(),

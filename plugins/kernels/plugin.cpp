@@ -4,6 +4,7 @@
 
 GPCLAB_PLUGIN(registry) {
   gpclab::kernels::add_by_row(registry);
+  gpclab::kernels::add_columns(registry);
   gpclab::kernels::add_composite(registry);
   gpclab::kernels::add_dot_product(registry);
   gpclab::kernels::add_mapped(registry);

@@ -97,4 +97,21 @@ class Wrapper : public Kernel {
   std::shared_ptr<const Kernel> inner_;
 };
 
+/// Kernels that only change what the inner one sees.
+template <class Self>
+class Mapped : public Wrapper<Self> {
+ public:
+  using Wrapper<Self>::Wrapper;
+
+  [[nodiscard]] Matrix evaluate(const KernelBlock& block) const final { return this->inner(block); }
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const final {
+    this->backpropagate_inner(block, adjoint, gradients);
+  }
+};
+
+inline Inputs::Columns with_ids_of(const Inputs& inputs, Matrix features) {
+  return {.features = std::move(features), .ids = {inputs.ids().begin(), inputs.ids().end()}};
+}
+
 }  // namespace gpclab::kernels

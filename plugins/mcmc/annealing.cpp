@@ -11,8 +11,8 @@ namespace gpclab::mcmc {
 namespace {
 
 constexpr Index kRunsInStep = 8;
-constexpr double kEvenEnough =
-    0.7;  // beyond this spread, skewed weights make the error bar lopsided
+// Beyond this spread, skewed weights make the error bar lopsided.
+constexpr double kEvenEnough = 0.7;
 
 /// The logarithm of each run's unbiased estimate.
 Vector climb_ladder(const Target& target, const Move& move, double step_size, Index runs,

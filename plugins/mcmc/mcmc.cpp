@@ -61,8 +61,7 @@ class MarkovChains final : public Inference {
     if (annealed.uneven) {
       context.warn(
           fmt::format("annealing through {} temperatures left the log weights spread by {:.2g}, so "
-                      "the evidence is "
-                      "probably too low and its error too small",
+                      "the evidence is probably too low and its error too small",
                       annealed.temperatures, annealed.spread));
     } else if (!annealed.precise) {
       context.warn(
@@ -152,9 +151,9 @@ GPCLAB_PLUGIN(registry) {
        .options = chain_options("8192", "0.85", "128")});
   registry.add<MarkovChains<elliptical_move>>(
       {.name = "elliptical_slice",
-       .description = "Elliptical slice sampling, with the evidence by annealed importance "
-                      "sampling. It needs no "
-                      "derivatives, but mixes slowly at large kernel variances.",
+       .description =
+           "Elliptical slice sampling, with the evidence by annealed importance sampling. It needs "
+           "no derivatives, but mixes slowly at large kernel variances.",
        .citation = "Murray, Adams and MacKay (2010); Neal (2001), Annealed importance sampling",
        .options = chain_options("131072", "0.5", "64")});
 }

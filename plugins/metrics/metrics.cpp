@@ -141,7 +141,9 @@ GPCLAB_PLUGIN(registry) {
        "summed over them.",
        "Brier (1950)"});
   registry.add<OnTestSet<auc, Better::higher>>(
-      {"auc", "The area under the ROC curve. Undefined unless every class has a test row."});
+      {"auc",
+       "The area under the ROC curve, with ties counting half; with more than two classes, its "
+       "mean over each class against the rest. Undefined unless every class has a test row."});
   registry.add<CalibrationError>(
       {.name = "calibration_error",
        .description = "The mean gap between the predicted label's probability and its accuracy, "

@@ -79,10 +79,12 @@ void add_regression(Registry& registry) {
   registry.add<OnRealTargets<root_mean_square, Better::lower, true>>(
       {"loo_rmse", "The rmse of the method's leave-one-out estimates on the training rows."});
   registry.add<OnRealTargets<log_density, Better::higher, true>>(
-      {"loo_log_predictive_density", "Their log predictive density."});
+      {"loo_log_predictive_density",
+       "The log predictive density of the method's leave-one-out estimates on the training rows."});
   registry.add<Coverage>(
       {.name = "coverage",
-       .description = "The share of targets within that Gaussian's central interval. It should be "
+       .description = "The share of targets within the central interval of a Gaussian with the "
+                      "predicted moments. It should be "
                       "near the level.",
        .options = {
            Option::number("level", "Of the interval.").above(0).below(1).by_default("0.95")}});

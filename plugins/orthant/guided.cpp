@@ -212,9 +212,9 @@ class Guided final : public Sampler {
 void add_guided(Registry& registry) {
   registry.add<Guided>(
       {.name = "orthant",
-       .description = "The exact evidence and predictions, with standard errors, by Monte Carlo "
-                      "that EP guides. "
-                      "For probit and multinomial probit, the method of choice for exact answers.",
+       .description =
+           "The exact evidence and predictions, with standard errors, by Monte Carlo that EP "
+           "guides. For probit and multinomial probit, the method of choice for exact answers.",
        .citation = "The orthant form is from Atiya, Fayed and Abdel-Gawad (2013)",
        .options = {
            Option::integer(

@@ -217,8 +217,7 @@ Summary assess(const Pool& pool, const Effort& effort, const std::string& remedy
   if (particles_to_resolve(evidence) > static_cast<double>(samples)) {
     doubt(
         fmt::format("the probability is too close to 1 for {} particles to resolve, so its error "
-                    "may be up to {:.1g}, "
-                    "whatever the standard error says",
+                    "may be up to {:.1g}, whatever the standard error says",
                     samples, 10 / static_cast<double>(samples)));
   }
   evidence.value = std::min(evidence.value, 0.0);  // only such an estimate can exceed 1

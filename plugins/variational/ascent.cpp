@@ -116,8 +116,8 @@ class Climber {
         }
         anderson_.remember(next.spread->parameters, next.terms.precision - next.spread->parameters);
       } catch (const NumericalError&) {
-        attempt =
-            std::max(attempt, 1);  // q is improper there, so the same extrapolation would follow
+        // There q is improper, so the same extrapolation would follow.
+        attempt = std::max(attempt, 1);
       }
     }
     return std::nullopt;

@@ -29,8 +29,8 @@ class Plain final : public Variational {
   }
 
   [[nodiscard]] double memory(const Extent& extent) const override {
-    return Variational::memory(
-        {extent.rows, 1, 1, extent.wants_gradient});  // one factor serves all
+    // One factor serves all.
+    return Variational::memory({extent.rows, 1, 1, extent.wants_gradient});
   }
 
  private:
@@ -129,11 +129,10 @@ class VariationalLogit final : public Variational {
       summary.diagnostics.insert({{"samples", samples_}, {"effective_sample_size", size}});
       if (size < kEnough) {
         summary.status = Status::not_converged;
-        context.warn(
-            fmt::format("the importance weights are worth only {:.0f} draws, so the evidence is "
-                        "probably too low "
-                        "and its error too small; use more samples, or the inference 'hmc'",
-                        size));
+        context.warn(fmt::format(
+            "the importance weights are worth only {:.0f} draws, so the evidence is probably too "
+            "low and its error too small; use more samples, or the inference 'hmc'",
+            size));
       }
     }
   }
@@ -160,8 +159,7 @@ GPCLAB_PLUGIN(registry) {
   registry.add<Plain<GaussianArgmax, mean_field_bound, kArgmax>>(
       Variational::schema({"mean_field_probit",
                            "Multinomial probit, with the latent values taken as independent of "
-                           "their noise. It needs one "
-                           "factorisation, but its bound is loose.",
+                           "their noise. It needs one factorisation, but its bound is loose.",
                            "Girolami and Rogers (2006)"},
                           false));
   registry.add<VariationalLogit>(Variational::schema(

@@ -244,8 +244,7 @@ void add_cross_validation(Registry& registry) {
   registry.add<CrossValidation>(
       {.name = "cross_validation",
        .description = "Another estimator, at the point of a grid that scores best on splits of the "
-                      "training rows. "
-                      "Any estimator can ask for it, as its 'tune'.",
+                      "training rows. Any estimator can ask for it, as its 'tune'.",
        .options = {Option::component<Estimator>("estimator", "What is tuned.").by_default("gp"),
                    Option::any("grid",
                                "A list for each path, such as {kernel.lengthscale: [1, 2, 4]}. By "

@@ -51,16 +51,24 @@ void exact_against_ep(Scorecard& card) {
   const Dataset data = overlapping_classes(1000);
   std::vector<double> approximate;
   std::vector<double> exact;
-  double error = 0;
+  double guide = 0;
+  Array values(kRounds);
+  Array errors(kRounds);
   for (int round = 0; round < kRounds; ++round) {
-    approximate.push_back(seconds([&] { std::ignore = Recipe{"ep"}.fit({data, false, false}); }));
+    approximate.push_back(seconds([&] { guide = Recipe{"ep"}.evidence(data).value; }));
     exact.push_back(seconds([&] {
-      const auto model = Recipe{"orthant"}.fit({data, false, false}, round);
-      error = std::max(error, model->summary().log_evidence->std_error.value());
+      const Evidence found = Recipe{"orthant"}.evidence(data, round);
+      values[round] = found.value;
+      errors[round] = found.std_error.value();
     }));
   }
-  fmt::print("orthant takes {:.3f} s, and ep {:.3f} s\n", median(exact), median(approximate));
-  card.at_most("largest standard error", error, 0.01);
+  fmt::print("orthant gives {:.4f} in {:.3f} s, and ep {:.4f} in {:.3f} s\n", values.mean(),
+             median(exact), guide, median(approximate));
+  card.at_most("largest standard error", errors.maxCoeff(), 0.01);
+  card.at_most("standard deviation over the seeds",
+               std::sqrt((values - values.mean()).square().sum() / (kRounds - 1)), 0.01);
+  card.at_most("distance from ep, which is close at this variance", std::abs(values.mean() - guide),
+               0.2);
   card.at_most("time, relative to ep", median(exact) / median(approximate), 4);
 }
 
@@ -77,10 +85,6 @@ int main(int count, char** words) {
     measure(card, "laplace", 30, 10);
   };
   const auto ep = [](Scorecard& card) { measure(card, "ep", 3, 17); };
-  int status = 0;
-  gpclab::with_threads(1, [&] {
-    status = run_sections({words + 1, words + count},
-                          {{"laplace", laplace}, {"ep", ep}, {"exact", exact_against_ep}});
-  });
-  return status;
+  return run_sections({words + 1, words + count},
+                      {{"laplace", laplace}, {"ep", ep}, {"exact", exact_against_ep}});
 }

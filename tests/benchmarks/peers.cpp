@@ -1,7 +1,7 @@
 // gpclab beside scikit-learn, scipy and mvtnorm, in turns and on one thread.
 // tests/benchmarks/compare installs them and sets their threads.
 //
-//   benchmark_peers [tuning] [evidence] [prediction] [orthant]
+//   benchmark_peers [versions] [tuning] [evidence] [prediction] [orthant]
 #include "base/process.hpp"
 #include "gpclab/model/prior.hpp"
 #include "study/provenance.hpp"
@@ -27,6 +27,21 @@ Json ask(Words words, const Words& task) {
 
 Vector numbers(const Json& list) {
   return Vector::NullaryExpr(std::ssize(list), [&](Index k) { return list[k].get<double>(); });
+}
+
+/// A ratio of times means little unless both sides use the same kernels, on one thread.
+void versions(Scorecard& card) {
+  const Json python = ask(kPython, {"versions"});
+  fmt::print("gpclab runs on {}\n{}\n{}\n", instructions(), python.dump(),
+             ask(kR, {"versions"}).dump());
+  const auto is_like_ours = [](const Json& library) {
+    return library.at("kernels") == blas::kernels() && library.at("threads") == 1;
+  };
+  const Json& libraries = python.at("blas");
+  card.at_least("share of its BLAS libraries that run as ours does",
+                static_cast<double>(std::ranges::count_if(libraries, is_like_ours)) /
+                    static_cast<double>(libraries.size()),
+                1);
 }
 
 /// Each side in a process of its own, for its peak of memory. Both start from the same values.
@@ -116,19 +131,18 @@ void prediction(Scorecard& card) {
 /// the wanted error. The longest run that has not is a lower bound on the time that it needs.
 void orthant(Scorecard& card) {
   constexpr double kError = 0.05;
-  const Dataset data = read_dataset(shared_folder() / "data/ionosphere.csv");
+  constexpr double kTruth = -96.8759;  // ± 0.005; minimax tilting gives -96.875 ± 0.018
+  const Dataset data = read_dataset(data_file("ionosphere.csv"));
   const Recipe recipe{fmt::format("{{type: orthant, target_error: {}}}", kError), "probit",
                       "{lengthscale: 4, variance: 100}"};
   std::vector<double> times(21);
   Array ours(21);
   for (int seed = 0; seed < ours.size(); ++seed) {
-    times[seed] = seconds([&] {
-      ours[seed] = recipe.fit({data, false, false}, seed)->summary().log_evidence->value;
-    });
+    times[seed] = seconds([&] { ours[seed] = recipe.evidence(data, seed).value; });
   }
   fmt::print("ours: {:.3f} in {:.4f} s\n", ours.mean(), median(times));
-  card.at_most("its standard deviation over the seeds",
-               std::sqrt((ours - ours.mean()).square().sum() / 20), kError);
+  card.at_most("its root mean square error over the seeds",
+               std::sqrt((ours - kTruth).square().mean()), kError);
 
   const Vector signs = 2 * data.targets.values.array() - 1;
   const Prior prior(registry().make<Mean>(Config::plain("zero")),
@@ -148,7 +162,7 @@ void orthant(Scorecard& card) {
         const double value = std::log(answer.at("value").get<double>());
         time = answer.at("seconds");
         fmt::print("{}: {:.3f} in {:.2f} s with {} points\n", name, value, time, points);
-        arrived = arrived && std::abs(value - ours.mean()) < 3 * kError;
+        arrived = arrived && std::abs(value - kTruth) < 3 * kError;
       }
       if (arrived) {
         break;
@@ -165,14 +179,9 @@ void orthant(Scorecard& card) {
 
 int main(int count, char** words) {
   using namespace gpclab::benchmarks;
-  fmt::print("gpclab runs on {}\n{}\n{}\n", gpclab::instructions(),
-             ask(kPython, {"versions"}).dump(), ask(kR, {"versions"}).dump());
-  int status = 0;
-  gpclab::with_threads(1, [&] {
-    status = run_sections({words + 1, words + count}, {{"tuning", tuning},
-                                                       {"evidence", evidence},
-                                                       {"prediction", prediction},
-                                                       {"orthant", orthant}});
-  });
-  return status;
+  return run_sections({words + 1, words + count}, {{"versions", versions},
+                                                   {"tuning", tuning},
+                                                   {"evidence", evidence},
+                                                   {"prediction", prediction},
+                                                   {"orthant", orthant}});
 }

@@ -37,7 +37,11 @@ def versions() -> dict[str, Any]:
         "scikit-learn": sklearn.__version__,
         "scipy": scipy.__version__,
         "blas": [
-            [each["version"], each["architecture"], each["num_threads"]]
+            {
+                "version": each["version"],
+                "kernels": each["architecture"],
+                "threads": each["num_threads"],
+            }
             for each in threadpool_info()
             if each["user_api"] == "blas"
         ],

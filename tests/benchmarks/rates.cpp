@@ -1,7 +1,7 @@
 // How much of the matrix-product rate the other methods reach, on one thread. Their operations are
 // counted by standing between the library and BLAS, so work outside BLAS adds only to the time.
 //
-//   benchmark_rates
+//   benchmark_rates [softmax] [logit] [variational] [sparse] [hmc]
 #include <cblas.h>
 #include <dlfcn.h>
 
@@ -72,35 +72,40 @@ Dataset four_classes(Index rows) {
 }
 
 void measure(const Recipe& recipe, const Dataset& data) {
-  constexpr Index kOrder = 1000;
-  const Matrix a = RandomStream().normals(kOrder, kOrder);
-  Matrix c(kOrder, kOrder);
   std::vector<double> products;
   std::vector<double> fits;
   for (int round = 0; round < 3; ++round) {
-    for (int repeat = 0; repeat < 3; ++repeat) {
-      products.push_back(seconds([&] { blas::gemm(1, a, Use::plain, a, Use::transposed, 0, c); }));
-    }
+    products.push_back(product_rate(1000));
     operations = 0;
     fits.push_back(seconds([&] { std::ignore = recipe.fit({data, true}); }));
   }
   fmt::print("{:<46}{:<9}{:>7}{:>9.3g}{:>7.2f}\n", recipe.inference, recipe.likelihood, data.size(),
-             median(fits),
-             operations / median(fits) / (2 * std::pow(kOrder, 3) / median(products)));
+             median(fits), operations / median(fits) / median(products));
 }
 
 }  // namespace
 }  // namespace gpclab::benchmarks
 
-int main() {
+int main(int count, char** words) {
   using namespace gpclab::benchmarks;
-  fmt::print("{:<55}{:>7}{:>9}{:>7}\n", "evidence and gradient", "rows", "seconds", "share");
-  gpclab::with_threads(1, [] {
+  const auto softmax = [](Scorecard& /*card*/) {
     measure({"laplace", "softmax"}, four_classes(2000));
+  };
+  const auto logit = [](Scorecard& /*card*/) {
     measure({"variational_logit", "softmax"}, four_classes(500));
-    measure({"{type: variational_logit, inducing: 200}", "softmax"}, four_classes(5000));
+  };
+  const auto variational = [](Scorecard& /*card*/) {
     measure({"variational"}, overlapping_classes(2000));
+  };
+  const auto sparse = [](Scorecard& /*card*/) {
+    measure({"{type: variational_logit, inducing: 200}", "softmax"}, four_classes(5000));
     measure({"{type: variational, inducing: 300}"}, overlapping_classes(20'000));
-    measure({"hmc"}, overlapping_classes(500));
-  });
+  };
+  const auto hmc = [](Scorecard& /*card*/) { measure({"hmc"}, overlapping_classes(500)); };
+  fmt::print("{:<55}{:>7}{:>9}{:>7}\n", "evidence and gradient", "rows", "seconds", "share");
+  return run_sections({words + 1, words + count}, {{"softmax", softmax},
+                                                   {"logit", logit},
+                                                   {"variational", variational},
+                                                   {"sparse", sparse},
+                                                   {"hmc", hmc}});
 }

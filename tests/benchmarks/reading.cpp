@@ -5,13 +5,13 @@
 #include "base/process.hpp"
 #include "gpclab/base/random.hpp"
 #include "gpclab/data/dataset.hpp"
-#include "timing.hpp"
+#include "workload.hpp"
 
 namespace gpclab::benchmarks {
 namespace {
 
 /// Twenty features with four decimals, a category and a label.
-void write_table(const std::filesystem::path& path, double bytes) {
+void write_bytes(const std::filesystem::path& path, double bytes) {
   AtomicFile file(path);
   RandomStream random(1);
   std::string line;
@@ -32,9 +32,9 @@ void write_table(const std::filesystem::path& path, double bytes) {
 
 int measure() {
   const TemporaryFolder folder;
-  write_table(folder / "train", 1e4);
-  write_table(folder / "20", 20e6);
-  write_table(folder / "200", 200e6);
+  write_bytes(folder / "train", 1e4);
+  write_bytes(folder / "20", 20e6);
+  write_bytes(folder / "200", 200e6);
   std::map<std::string, std::vector<double>> times;
   Cost reading{};
   for (int repeat = 0; repeat < 5; ++repeat) {
@@ -49,13 +49,12 @@ int measure() {
   card.at_most("time for 200 MB, relative to 20 MB", median(times["200"]) / median(times["20"]),
                12);
 
-  const std::string program = library_file().parent_path().parent_path() / "bin" / "gpclab";
   const auto run = [&](const std::vector<std::string>& words) {
     return cost_of([&] { _exit(run_program(words).status); }).bytes;
   };
-  run({program, "fit", folder / "train", "--save", folder / "model"});
+  run({program(), "fit", folder / "train", "--save", folder / "model"});
   const auto predicting = [&](const char* size) {
-    return run({program, "predict", folder / "model", folder / size, "--out", folder / "out"});
+    return run({program(), "predict", folder / "model", folder / size, "--out", folder / "out"});
   };
   const double small = predicting("20");
   fmt::print("predicting for 20 MB holds {:.0f} MB\n", small / 1e6);

@@ -1,114 +1,78 @@
-// The cost of the orthant samplers, on one thread.
+// The cost of the orthant samplers, on one thread. The last section needs the USPS digits.
 //
-//   benchmark_samplers [USPS_3V5_TRAINING_FILE]
-#include "gpclab/base/parallel.hpp"
-#include "gpclab/model/estimator.hpp"
+//   benchmark_samplers [memory] [rate] [usps]
 #include "gpclab/model/generator.hpp"
-#include "numerics/blas.hpp"
-#include "timing.hpp"
+#include "workload.hpp"
 
 namespace gpclab::benchmarks {
 namespace {
 
 constexpr int kRounds = 7;
 
-class Samplers {
- public:
-  Samplers() { registry_.load_default_plugins(); }
+Dataset one_feature(Index rows) {
+  const auto yaml = fmt::format(
+      "{{type: gaussian_classes, train: {}, classes: [{{mean: 0}}, {{mean: 1, sd: 0.5}}]}}", rows);
+  return registry().make<Generator>(Config::parse(yaml))->generate({}).front().train;
+}
 
-  /// It comes first, since the peak that it reads is that of the whole process.
-  void memory() {
-    const Dataset data = one_feature(500);
-    for (const char* sampler : {"orthant", "orthant_bootstrap"}) {
-      const double time = seconds(
-          [&] { fit(data, kLinear, fmt::format("{{type: {}, samples: 1000000}}", sampler)); });
+/// Of the whole fit, Gram matrix and guide included. It need not reach its target error.
+double seconds_for(const char* sampler, double samples, const Dataset& data) {
+  const Recipe recipe{fmt::format("{{type: {}, samples: {:.0f}}}", sampler, samples), "probit",
+                      "{type: linear, variance: 1}"};
+  return seconds([&] { std::ignore = recipe.estimator()->fit({data, false, false}, {}); });
+}
 
-      fmt::print("{}: a million samples at n = 500 in {:.1f} s\n", sampler, time);
-      card_.at_most("peak memory so far, MB", peak_bytes() / 1e6, 500);
-    }
+/// It comes first, since the peak that it reads is that of the whole process.
+void memory(Scorecard& card) {
+  for (const char* sampler : {"orthant", "orthant_bootstrap"}) {
+    fmt::print("{}: a million samples at n = 500 in {:.1f} s\n", sampler,
+               seconds_for(sampler, 1e6, one_feature(500)));
+    card.at_most("peak memory so far, MB", peak_bytes() / 1e6, 500);
   }
+}
 
-  /// The time is that of the whole fit, Gram matrix and guide included.
-  void rate() {
-    constexpr Index kRows = 800;
-    constexpr double kSamples = 32'768;
-    const Dataset data = one_feature(kRows);
-    const Matrix a = RandomStream().normals(kRows, kRows);
-    Matrix c(kRows, kRows);
-    for (const char* sampler :
-         {"orthant", "orthant_bootstrap, count: soft", "orthant_bootstrap, count: hard"}) {
-      std::vector<double> products;
-      std::vector<double> fits;
-      for (int round = 0; round < kRounds; ++round) {
-        for (int repeat = 0; repeat < 5; ++repeat) {
-          products.push_back(
-              seconds([&] { blas::gemm(1, a, Use::plain, a, Use::transposed, 0, c); }));
-        }
-        fits.push_back(seconds([&] {
-          fit(data, kLinear, fmt::format("{{type: {}, samples: {}}}", sampler, kSamples));
-        }));
-      }
-      const double product_rate = 2.0 * kRows * kRows * kRows / median(products);
-      const double sampler_rate = kSamples * kRows * kRows / median(fits);
-      fmt::print("{}: {:.1f} GFLOP/s at n = {}; the matrix product has {:.1f}\n", sampler,
-                 sampler_rate / 1e9, kRows, product_rate / 1e9);
-      card_.at_least("share of the matrix-product rate", sampler_rate / product_rate, 0.25);
-    }
-  }
-
-  void usps(const char* file) {
-    const Dataset data = read_dataset(file);
-    const auto kernel =
-        fmt::format("{{lengthscale: {}, variance: {}}}", std::exp(2.85), std::exp(2 * 2.35));
-    Summary exact;
-    std::vector<double> ep_times;
-    std::vector<double> exact_times;
+void rate(Scorecard& card) {
+  constexpr Index kRows = 800;
+  constexpr double kSamples = 32'768;
+  const Dataset data = one_feature(kRows);
+  for (const char* sampler :
+       {"orthant", "orthant_bootstrap, count: soft", "orthant_bootstrap, count: hard"}) {
+    std::vector<double> products;
+    std::vector<double> samplers;
     for (int round = 0; round < kRounds; ++round) {
-      ep_times.push_back(seconds([&] { fit(data, kernel, "ep"); }));
-      exact_times.push_back(
-          seconds([&] { exact = fit(data, kernel, "{type: orthant, target_error: 0.02}"); }));
+      products.push_back(product_rate(kRows));
+      samplers.push_back(kSamples * kRows * kRows / seconds_for(sampler, kSamples, data));
     }
-    fmt::print("USPS: orthant gives {:.4f} in {:.3f} s; ep takes {:.3f} s\n",
-               exact.log_evidence->value, median(exact_times), median(ep_times));
-    card_.at_most("standard error", exact.log_evidence->std_error.value(), 0.02);
-    card_.at_most("time, relative to ep", median(exact_times) / median(ep_times), 4);
+    fmt::print("{}: {:.1f} GFLOP/s at n = {}; the matrix product has {:.1f}\n", sampler,
+               median(samplers) / 1e9, kRows, median(products) / 1e9);
+    card.at_least("share of the matrix-product rate", median(samplers) / median(products), 0.25);
   }
+}
 
-  [[nodiscard]] int exit_status() const { return card_.exit_status(); }
-
- private:
-  static constexpr const char* kLinear = "{type: linear, variance: 1}";
-
-  [[nodiscard]] Dataset one_feature(Index rows) const {
-    const auto yaml = fmt::format(
-        "{{type: gaussian_classes, train: {}, classes: [{{mean: 0}}, {{mean: 1, sd: 0.5}}]}}",
-        rows);
-    return registry_.make<Generator>(Config::parse(yaml))->generate({}).front().train;
+void usps(Scorecard& card) {
+  const Dataset data = read_dataset(data_file("usps-3v5-train.csv.gz"));
+  const auto kernel =
+      fmt::format("{{lengthscale: {}, variance: {}}}", std::exp(2.85), std::exp(2 * 2.35));
+  const Recipe ep{"ep", "probit", kernel};
+  const Recipe orthant{"{type: orthant, target_error: 0.02}", "probit", kernel};
+  Evidence exact{};
+  std::vector<double> ep_times;
+  std::vector<double> exact_times;
+  for (int round = 0; round < kRounds; ++round) {
+    ep_times.push_back(seconds([&] { std::ignore = ep.evidence(data); }));
+    exact_times.push_back(seconds([&] { exact = orthant.evidence(data); }));
   }
-
-  /// The evidence alone.
-  Summary fit(const Dataset& data, const std::string& kernel, const std::string& inference) {
-    const auto yaml =
-        fmt::format("{{type: gp, kernel: {}, inference: {}, tune: none, standardize: false}}",
-                    kernel, inference);
-    return registry_.make<Estimator>(Config::parse(yaml))->fit({data, false, false}, {})->summary();
-  }
-
-  Registry registry_;
-  Scorecard card_;
-};
+  fmt::print("orthant gives {:.4f} in {:.3f} s; ep takes {:.3f} s\n", exact.value,
+             median(exact_times), median(ep_times));
+  card.at_most("standard error", exact.std_error.value(), 0.02);
+  card.at_most("time, relative to ep", median(exact_times) / median(ep_times), 4);
+}
 
 }  // namespace
 }  // namespace gpclab::benchmarks
 
 int main(int count, char** words) {
-  gpclab::benchmarks::Samplers samplers;
-  gpclab::with_threads(1, [&] {
-    samplers.memory();
-    samplers.rate();
-    if (count > 1) {
-      samplers.usps(words[1]);
-    }
-  });
-  return samplers.exit_status();
+  using namespace gpclab::benchmarks;
+  return run_sections({words + 1, words + count},
+                      {{"memory", memory}, {"rate", rate}, {"usps", usps}});
 }

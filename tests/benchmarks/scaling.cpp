@@ -1,7 +1,7 @@
 // Time and memory against the rows, the threads and the cells. All of it goes through the program,
 // so that each peak of memory is that of one fit.
 //
-//   benchmark_scaling [rows] [low-rank] [threads] [overhead]
+//   benchmark_scaling [rows] [low-rank] [large-low-rank] [threads] [overhead]
 #include "base/process.hpp"
 #include "study/record_json.hpp"
 #include "workload.hpp"
@@ -40,6 +40,13 @@ Fit fit(const Recipe& recipe, const Dataset& data, int threads = 1) {
   return {result.at("seconds").at("fit"), cost.bytes, result.at("log_evidence").at("value")};
 }
 
+Fit median_fit(const Recipe& recipe, const Dataset& data, std::size_t repeats) {
+  std::vector<Fit> fits(repeats);
+  std::ranges::generate(fits, [&] { return fit(recipe, data); });
+  std::ranges::sort(fits, {}, &Fit::seconds);
+  return fits[repeats / 2];
+}
+
 void rows(Scorecard& card) {
   fmt::print("{:<9}{:>7}{:>10}{:>9}{:>10}\n", "method", "rows", "seconds", "MB", "matrices");
   for (const char* method : {"laplace", "ep"}) {
@@ -53,7 +60,7 @@ void rows(Scorecard& card) {
                 matrix,
             3.5);
       }
-      const Fit found = fit({method}, data);
+      const Fit found = median_fit({method}, data, n <= 2000 ? 7 : 1);
       fmt::print("{:<9}{:>7}{:>10.3g}{:>9.0f}{:>10.2f}\n", method, n, found.seconds,
                  found.bytes / 1e6, found.bytes / matrix);
       if (n == 10'000) {
@@ -63,33 +70,33 @@ void rows(Scorecard& card) {
   }
 }
 
+/// The dense fit is the slow part, so it gets two threads.
+void against_dense(Scorecard& card, const char* method, const char* kernel, const Dataset& data) {
+  const Recipe whole{fmt::format("{{type: {}, low_rank: false}}", method), "probit", kernel};
+  card.at_most(fmt::format("evidence at n = {}, distance from the dense one", data.size()),
+               std::abs(fit({method, "probit", kernel}, data).log_evidence -
+                        fit(whole, data, 2).log_evidence),
+               1e-6);
+}
+
+void large_low_rank(Scorecard& card) {
+  against_dense(card, "laplace", "{lengthscale: 4, variance: 9}", overlapping_classes(20'000, 2));
+}
+
 void low_rank(Scorecard& card) {
   for (const auto& [features, kernel] : {std::pair(2, "{lengthscale: 4, variance: 9}"),
                                          std::pair(16, "{type: linear, variance: 9}")}) {
     for (const char* method : {"laplace", "ep"}) {
       const Recipe recipe{method, "probit", kernel};
-      const auto at = [&, features = features](Index n) {
-        std::vector<double> times(3);
-        Fit last{};
-        for (double& time : times) {
-          time = (last = fit(recipe, overlapping_classes(n, features))).seconds;
-        }
-        return Fit{median(times), last.bytes, last.log_evidence};
-      };
-      const Fit small = at(5000);
-      const Fit usual = at(20'000);
-      const Fit large = at(200'000);
+      const Fit usual = median_fit(recipe, overlapping_classes(20'000, features), 3);
+      const Fit large = median_fit(recipe, overlapping_classes(200'000, features), 3);
       fmt::print(
           "{} on {} features, {}: {:.3g} s at n = 20,000; {:.3g} s and {:.0f} MB at 200,000\n",
           method, features, kernel, usual.seconds, large.seconds, large.bytes / 1e6);
       card.at_most("peak memory at n = 20,000, MB", usual.bytes / 1e6, 1000);
       card.at_most("exponent of the time, from there to 200,000",
                    std::log10(large.seconds / usual.seconds), 1.2);
-      const Recipe whole{fmt::format("{{type: {}, low_rank: false}}", method), "probit", kernel};
-      card.at_most("evidence at n = 5000, distance from the dense one",
-                   std::abs(small.log_evidence -
-                            fit(whole, overlapping_classes(5000, features), 2).log_evidence),
-                   1e-6);
+      against_dense(card, method, kernel, overlapping_classes(5000, features));
     }
   }
 }
@@ -146,7 +153,9 @@ void overhead(Scorecard& card) {
 
 int main(int count, char** words) {
   using namespace gpclab::benchmarks;
-  return run_sections(
-      {words + 1, words + count},
-      {{"rows", rows}, {"low-rank", low_rank}, {"threads", threads}, {"overhead", overhead}});
+  return run_sections({words + 1, words + count}, {{"rows", rows},
+                                                   {"low-rank", low_rank},
+                                                   {"large-low-rank", large_low_rank},
+                                                   {"threads", threads},
+                                                   {"overhead", overhead}});
 }

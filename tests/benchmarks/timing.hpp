@@ -47,6 +47,17 @@ class Unit {
   Matrix work_;
 };
 
+/// The operations a second of a product of square matrices.
+inline double product_rate(Index order) {
+  const Matrix a = Matrix::Constant(order, order, 0.5);
+  Matrix c = a;
+  std::vector<double> times(5);
+  std::ranges::generate(times, [&] {
+    return seconds([&] { blas::gemm(1, a, Use::plain, a, Use::transposed, 0, c); });
+  });
+  return 2 * std::pow(order, 3) / median(times);
+}
+
 /// The most memory that this process has held so far.
 inline double peak_bytes() {
   rusage usage{};

@@ -18,11 +18,7 @@ inline Dataset overlapping_classes(Index rows, Index dimension = 16, std::uint64
 }
 
 inline const Registry& registry() {
-  static const Registry loaded = [] {
-    Registry all;
-    all.load_default_plugins();
-    return all;
-  }();
+  static const Registry loaded = Registry::with_default_plugins();
   return loaded;
 }
 
@@ -40,17 +36,30 @@ struct Recipe {
         inference, likelihood, kernel, tune);
   }
 
+  [[nodiscard]] std::shared_ptr<const Estimator> estimator() const {
+    return registry().make<Estimator>(Config::parse(yaml()));
+  }
+
   /// It must converge.
   [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
                                            std::uint64_t seed = 0) const {
-    auto model =
-        registry().make<Estimator>(Config::parse(yaml()))->fit(request, {RandomStream(seed)});
+    auto model = estimator()->fit(request, {RandomStream(seed)});
     if (model->summary().status != Status::converged) {
       throw NumericalError("no convergence with " + yaml());
     }
     return model;
   }
+
+  /// Without the gradient, and without a posterior.
+  [[nodiscard]] Evidence evidence(const Dataset& data, std::uint64_t seed = 0) const {
+    return fit({data, false, false}, seed)->summary().log_evidence.value();
+  }
 };
+
+/// Wherever a study would find it.
+inline std::filesystem::path data_file(const std::string& name) {
+  return find_data_file(Config::quoted(name), "");
+}
 
 inline std::string program() { return library_file().parent_path().parent_path() / "bin/gpclab"; }
 
@@ -73,7 +82,7 @@ inline std::filesystem::path write_table(const std::filesystem::path& file, cons
   return write_table(file, values);
 }
 
-/// Runs the sections that the command line names, or all.
+/// Runs the sections that the command line names, or all, on one thread.
 inline int run_sections(const std::vector<std::string>& wanted,
                         const std::vector<std::pair<std::string, void (*)(Scorecard&)>>& sections) {
   Scorecard card;
@@ -81,7 +90,7 @@ inline int run_sections(const std::vector<std::string>& wanted,
   for (const auto& [name, section] : sections) {
     if (wanted.empty() || std::ranges::count(wanted, name) > 0) {
       fmt::print("\n== {}\n", name);
-      section(card);
+      with_threads(1, [&, measure = section] { measure(card); });
       any = true;
     }
   }

@@ -174,8 +174,7 @@ TEST_CASE("Every example runs and meets its expectations and every method has on
       all += read_json(scratch / name / "manifest.json").dump();
     }
   }
-  Registry built_in;
-  built_in.load_default_plugins();
+  auto built_in = Registry::with_default_plugins();
   for (const char* kind : {Kernel::kKind, Estimator::kKind}) {
     for (const std::string& name : built_in.names(kind)) {
       INFO(name);

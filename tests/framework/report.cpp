@@ -13,6 +13,7 @@
 #include "report/findings.hpp"
 #include "report/gallery.hpp"
 #include "report/markup.hpp"
+#include "report/significance.hpp"
 #include "report/standings.hpp"
 #include "support/bench.hpp"
 

@@ -1,6 +1,6 @@
 #include "base/files.hpp"
+#include "report/averages.hpp"
 #include "report/markup.hpp"
-#include "report/statistics.hpp"
 #include "report/trouble.hpp"
 #include "study/scoring.hpp"
 #include "support/bench.hpp"
@@ -89,8 +89,7 @@ TEST_CASE("Rebuilding a plugin changes the keys of its own cells alone") {
   Scratch scratch;
   const auto keys = [&](const std::string& name, const std::string& padding) {
     scratch.write(name, read_file(GPCLAB_TEST_PLUGIN) + padding);
-    Registry plugins;
-    plugins.load_default_plugins();
+    auto plugins = Registry::with_default_plugins();
     const Study study = plan_study(
         Config::parse(fmt::format(
             "{}plugin_path: {}\nmethods: {{a: gp, b: {{likelihood: label_noise}}}}", kCrabs, name)),

@@ -18,11 +18,7 @@ std::filesystem::path as_file(std::string_view bytes) {
 }
 
 Registry& built_in_plugins() {
-  static Registry registry = [] {
-    Registry loaded;
-    loaded.load_default_plugins();
-    return loaded;
-  }();
+  static Registry registry = Registry::with_default_plugins();
   return registry;
 }
 

@@ -158,8 +158,8 @@ TEST_CASE("The error bars of orthant are honest over 100 seeds", "[.][slow]") {
       values[seed] = evidence.value;
       errors[seed] = evidence.std_error.value();
     });
-    constexpr double kStudent =
-        2.04;  // 97.5% on 31 degrees of freedom; further groups only lower it to 1.96
+    // 97.5% on 31 degrees of freedom; further groups only lower it to 1.96.
+    constexpr double kStudent = 2.04;
     const Index covered =
         ((values - truth).abs() <= (inference == "orthant" ? 1.96 : kStudent) * errors).count();
     const double ratio =

@@ -4,7 +4,7 @@
 #include "gpclab/model/generator.hpp"
 #include "gpclab/numerics/quadrature.hpp"
 #include "gpclab/numerics/special.hpp"
-#include "report/statistics.hpp"
+#include "report/averages.hpp"
 #include "support/references.hpp"
 
 namespace gpclab::tests {
@@ -88,6 +88,34 @@ TEST_CASE("Generated problems know their answers") {
   CHECK(distance(second.transpose() * second / 1e4, Matrix{{4, 1}, {1, 4}}) <
         4 * 4 * std::sqrt(2 / 1e4));
   CHECK_FALSE(plane.truth.log_evidence);
+}
+
+TEST_CASE("A generated class can be a weighted mixture of Gaussians") {
+  const Sample sample =
+      make<Generator>(
+          "{type: gaussian_classes, train: 6000, test: 30, classes: [{weight: 3}, "
+          "{mean: -6, sd: 0.5, weight: 2}, {mean: 2, sd: 2, joins: 2}]}")
+          ->generate({})
+          .front();
+  REQUIRE(sample.train.targets.class_count() == 2);
+  const auto labels = sample.train.targets.values.col(0).array();
+  CHECK(labels.sum() == 3000);
+  // The second class has the mean (2 * -6 + 2) / 3, and a variance of 1.5 within its Gaussians.
+  CHECK_THAT((labels * sample.train.inputs.features().col(0).array()).sum() / 3000,
+             WithinAbs(-10.0 / 3, 4 * std::sqrt(1.5 / 3000)));
+
+  for (Index row = 0; row < 30; ++row) {
+    const double x = sample.test.inputs.features()(row, 0);
+    const auto density = [x](double mean, double sd) {
+      return std::exp(-std::pow((x - mean) / sd, 2) / 2) / sd;
+    };
+    const double second = 2 * density(-6, 0.5) + density(2, 2);
+    CHECK_THAT(sample.truth.bayes_probabilities(row, 1),
+               WithinAbs(second / (second + 3 * density(0, 1)), 1e-12));
+  }
+  CHECK_THROWS_WITH(
+      make<Generator>("{type: gaussian_classes, train: 9, classes: [{}, {joins: 2}, {}]}"),
+      contains("an earlier class"));
 }
 
 TEST_CASE("Metrics measure the distance from the truth") {

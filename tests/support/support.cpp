@@ -19,8 +19,7 @@ Json read_json(const std::filesystem::path& file) { return Json::parse(read_file
 
 const Registry& registry() {
   static const Registry loaded = [] {
-    Registry all;
-    all.load_default_plugins();
+    auto all = Registry::with_default_plugins();
     all.load_plugins(GPCLAB_TEST_PLUGIN);
     return all;
   }();

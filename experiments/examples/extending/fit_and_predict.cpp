@@ -4,8 +4,7 @@
 #include "gpclab/model/estimator.hpp"
 
 int main() {
-  gpclab::Registry registry;
-  registry.load_default_plugins();
+  const auto registry = gpclab::Registry::with_default_plugins();
   const auto estimator = registry.make<gpclab::Estimator>(
       gpclab::Config::parse("{type: gp, kernel: matern, inference: ep}"));
 

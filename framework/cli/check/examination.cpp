@@ -16,11 +16,9 @@ Examination::Examination(const Registry& registry) : registry(registry) {
     std::signal(signal, [](int /*signal*/) {
       constexpr std::string_view kText =
           "FAILED: it crashed, which ends the checks. Usual causes: a constructor that does not "
-          "pass "
-          "`options.hyperparameters()` to its base, an index beyond `parameters`, or reading a "
-          "part "
-          "of a prediction that is empty. A build with -DCMAKE_BUILD_TYPE=Debug checks Eigen's "
-          "indices.\n";
+          "pass `options.hyperparameters()` to its base, an index beyond `parameters`, or reading "
+          "a part of a prediction that is empty. A build with -DCMAKE_BUILD_TYPE=Debug checks "
+          "Eigen's indices.\n";
       std::ignore = write(STDOUT_FILENO, kText.data(), kText.size());
       _exit(1);
     });

@@ -89,8 +89,7 @@ class ArffRows final : public RowSource {
 
   void split(std::string_view text, std::vector<std::string>& cells) const {
     const char delimiter = text.find(',') == std::string_view::npos ? ' ' : ',';
-    if (const char* const fault = split_row(
-            text, {delimiter, true}, [] { return nullptr; }, cells)) {
+    if (const char* const fault = split_row(text, {delimiter, true}, cells)) {
       refuse(fault);
     }
   }

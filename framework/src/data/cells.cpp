@@ -67,6 +67,12 @@ bool resembles_number(std::string_view cell) {
           digits + std::ranges::count_if(body, is_ornament) == std::ssize(body));
 }
 
+bool counts_up(std::span<const double> numbers) {
+  const auto jumps = [](double a, double b) { return b != a + 1; };
+  return !numbers.empty() && (numbers[0] == 0 || numbers[0] == 1) &&
+         std::ranges::adjacent_find(numbers, jumps) == numbers.end();
+}
+
 std::optional<double> Decimals::parse(std::string_view cell, const Location& where) {
   if (mark_) {
     return mark_ == '.' ? parse_number(cell) : parse_with_comma(cell);

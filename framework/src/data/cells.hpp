@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,9 @@ bool could_be_number(std::string_view cell);
 /// Digits among signs of grouping, currency or percent, as in "1,234.5", "(2.5)" or "12 %". Such a
 /// cell is more likely a number that we cannot read than a category.
 bool resembles_number(std::string_view cell);
+
+/// Whether they are 0, 1, 2, ... or 1, 2, 3, ...
+bool counts_up(std::span<const double> numbers);
 
 /// Reads the numbers of one file. The first that can have only one decimal mark settles it for all.
 class Decimals {

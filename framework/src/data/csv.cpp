@@ -35,7 +35,7 @@ class Scanner {
     const char quote = take(1)[0];
     for (cell.clear(); cell.size() <= LineReader::kLongest;) {
       if (done()) {
-        const std::string* const line = more();
+        const std::string* const line = more ? more() : nullptr;
         if (line == nullptr) {
           return false;
         }
@@ -73,8 +73,8 @@ class Scanner {
 }  // namespace
 
 const char* split_row(std::string_view line, const Dialect& dialect,
-                      const std::function<const std::string*()>& more,
-                      std::vector<std::string>& cells) {
+                      std::vector<std::string>& cells,
+                      const std::function<const std::string*()>& more) {
   constexpr std::size_t kMostCells = 1'000'000;
   Scanner scanner(line, dialect);
   std::size_t count = 0;
@@ -82,8 +82,8 @@ const char* split_row(std::string_view line, const Dialect& dialect,
     if (count == kMostCells) {
       return "this row has over a million cells";
     }
-    cells.resize(
-        std::max(cells.size(), ++count));  // the strings keep their storage from row to row
+    // The strings keep their storage from row to row.
+    cells.resize(std::max(cells.size(), ++count));
     scanner.skip_spaces();
     if (!scanner.at_quote()) {
       cells[count - 1] = scanner.take_bare();

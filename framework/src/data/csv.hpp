@@ -15,11 +15,11 @@ struct Dialect {
   bool escapes = false;
 };
 
-/// Cuts a line into cells, without the quotes and spaces around them. `more` gives the next line,
-/// or null, while a quote is open. Returns what is wrong with the row, or null.
+/// Cuts a line into cells, without the quotes and spaces around them. While a quote is open, `more`
+/// gives the next line, or null. Returns what is wrong with the row, or null.
 const char* split_row(std::string_view line, const Dialect& dialect,
-                      const std::function<const std::string*()>& more,
-                      std::vector<std::string>& cells);
+                      std::vector<std::string>& cells,
+                      const std::function<const std::string*()>& more = {});
 
 /// `text` as one field. An apostrophe goes before text that a spreadsheet would take for a formula.
 std::string csv_field(std::string_view text);

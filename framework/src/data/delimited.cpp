@@ -80,7 +80,7 @@ class DelimitedRows final : public RowSource {
         if (is_shaped_like_row(line_, row)) {  // it may have been meant as one
           commented_.add(row.where.line);
         }
-      } else if (const char* const fault = split_row(line_, {layout_.delimiter}, more, row.cells)) {
+      } else if (const char* const fault = split_row(line_, {layout_.delimiter}, row.cells, more)) {
         throw InputError(row.where, fault);
       } else if (used_cells(row.cells) > 0) {
         require_width(row);
@@ -110,9 +110,7 @@ class DelimitedRows final : public RowSource {
   }
 
   bool is_shaped_like_row(const std::string& line, Row& row) const {
-    return split_row(
-               line, {layout_.delimiter}, [] { return nullptr; }, row.cells) == nullptr &&
-           has_width(row.cells);
+    return split_row(line, {layout_.delimiter}, row.cells) == nullptr && has_width(row.cells);
   }
 
   LineReader lines_;

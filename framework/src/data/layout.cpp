@@ -39,7 +39,7 @@ struct Reading {
       if (is_blank_or_comment(*line)) {
         continue;
       }
-      if (split_row(*line, {delimiter}, more, row.cells) != nullptr) {
+      if (split_row(*line, {delimiter}, row.cells, more) != nullptr) {
         row.cells.clear();
         next = row.begin + 1;
       } else if (used_cells(row.cells) == 0) {
@@ -123,8 +123,8 @@ Reading best_reading(LineReader& lines, const RowRequest& request) {
   return best;
 }
 
-/// Whether the numbers among the cells are 0, 1, 2, ... or 1, 2, 3, ..., as pandas names columns.
-bool counts_up(const Cells& cells) {
+/// Whether the numbers among the cells count up, as pandas names columns.
+bool numbers_columns(const Cells& cells) {
   std::vector<double> numbers;
   for (const std::string& cell : cells) {
     if (could_be_number(cell)) {
@@ -133,9 +133,7 @@ bool counts_up(const Cells& cells) {
                             : -1);
     }
   }
-  const auto jumps = [](double a, double b) { return b != a + 1; };
-  return numbers.size() > 1 && (numbers[0] == 0 || numbers[0] == 1) &&
-         std::ranges::adjacent_find(numbers, jumps) == numbers.end();
+  return numbers.size() > 1 && counts_up(numbers);
 }
 
 bool has_mark(const std::string& cell) { return cell.find_first_of(".,") != std::string::npos; }
@@ -206,7 +204,7 @@ std::optional<bool> is_header(const Cells& first, std::span<const Sampled> below
     return contrast.words_over_numbers > 0 || contrast.recurring == 0;
   }
   const bool named_in_part = contrast.words_over_numbers + contrast.novel > 0;
-  const bool counting = counts_up(first) && contrast.recurring == 0;
+  const bool counting = numbers_columns(first) && contrast.recurring == 0;
   if (counting && (named_in_part || first[0].empty())) {
     return true;
   }
@@ -286,8 +284,8 @@ class LayoutFinder {
     const std::size_t full = first_with(reading_.used);
     const bool named = full > first && full < rows_.size() &&
                        Contrast(rows_[full].cells, rows_.subspan(full + 1)).words_over_numbers > 0;
-    if (reading_.delimiter == ' ' &&
-        full + 1 < rows_.size()) {  // a title's words may number the columns
+    // A title's words may number the columns.
+    if (reading_.delimiter == ' ' && full + 1 < rows_.size()) {
       const Contrast second(rows_[full + 1].cells, rows_.subspan(full + 2));
       if (second.numbers == 0 && second.words_over_numbers > 1 &&
           !could_be_number(rows_[full].cells[0])) {
@@ -311,9 +309,8 @@ class LayoutFinder {
 
   [[nodiscard]] Cells commented_header(const std::string& comment) const {
     Cells names;
-    const bool whole = request_.form.header != false &&
-                       split_row(
-                           comment, {reading_.delimiter}, [] { return nullptr; }, names) == nullptr;
+    const bool whole =
+        request_.form.header != false && split_row(comment, {reading_.delimiter}, names) == nullptr;
     return whole && used_cells(names) == reading_.used && reading_.used > 1 &&
                    std::ranges::none_of(names, could_be_number)
                ? names

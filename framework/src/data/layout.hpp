@@ -15,7 +15,7 @@ struct Layout {
   std::size_t before_data = 0;
 };
 
-/// From a look at the first few hundred lines. Throws InputError if they could mean two things.
+/// From a look at up to a thousand lines. Throws InputError if they could mean two things.
 Layout find_layout(LineReader& lines, const RowRequest& request, const std::string& comment);
 
 /// The number of cells, without any empty ones at the end.

@@ -93,17 +93,10 @@ std::vector<Column> choose_columns(const RowSource& source, const ReadOptions& o
   return columns;
 }
 
-bool counts_rows(const Column& column) {
-  const std::vector<double>& x = column.numbers;
-  const auto jumps = [](double a, double b) { return b != a + 1; };
-  return x.size() >= 5 && (x[0] == 0 || x[0] == 1) &&
-         std::ranges::adjacent_find(x, jumps) == x.end();
-}
-
 /// A first column of 1, 2, 3, ... gives the class away in a sorted file, but it may be a time.
 void judge_counter(const ColumnReader& reader, std::vector<Column*>& features,
                    std::vector<std::string>& notices) {
-  if (features.size() < 2 || !counts_rows(*features[0])) {
+  if (features.size() < 2 || reader.size() < 5 || !counts_up(features[0]->numbers)) {
     return;
   }
   const std::string& name = reader.name(*features[0]);

@@ -11,11 +11,13 @@ namespace gpclab {
 
 namespace fs = std::filesystem;
 
-void Registry::load_default_plugins() {
-  load_plugins(library_file().parent_path() / "gpclab");
+Registry Registry::with_default_plugins() {
+  Registry registry;
+  registry.load_plugins(library_file().parent_path() / "gpclab");
   for (const fs::path& folder : folders_in("GPCLAB_PLUGIN_PATH")) {
-    load_plugins(folder);
+    registry.load_plugins(folder);
   }
+  return registry;
 }
 
 void Registry::load_plugins(const fs::path& path) {

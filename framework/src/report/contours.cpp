@@ -80,8 +80,8 @@ std::vector<double> round_levels(const Surface& surface, bool higher_is_better) 
   std::vector<double> values(surface.z.data(), surface.z.data() + surface.z.size());
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
   std::ranges::sort(values);
-  constexpr std::array kShares{0.0, 0.025, 0.09, 0.2, 0.35,
-                               0.5, 0.68,  0.86, 1.0};  // from the best end
+  // From the best end.
+  constexpr std::array kShares{0.0, 0.025, 0.09, 0.2, 0.35, 0.5, 0.68, 0.86, 1.0};
   const auto quantile = [&](std::size_t k) {
     const double share = higher_is_better ? 1 - kShares.at(k) : kShares.at(k);
     return values[std::lround(share * static_cast<double>(values.size() - 1))];

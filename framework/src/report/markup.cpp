@@ -84,10 +84,9 @@ std::string latex_text(std::string_view text) {
   // pdfLaTeX knows these only as mathematics.
   std::istringstream signs(
       "± pm ≤ leq ≥ geq ≈ approx ≠ neq ∞ infty ℓ ell α alpha β beta γ gamma δ delta ε varepsilon ζ "
-      "zeta η eta "
-      "θ theta ι iota κ kappa λ lambda μ mu ν nu ξ xi π pi ρ rho σ sigma τ tau υ upsilon φ phi χ "
-      "chi ψ psi "
-      "ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Φ Phi Ψ Psi Ω Omega");
+      "zeta η eta θ theta ι iota κ kappa λ lambda μ mu ν nu ξ xi π pi ρ rho σ sigma τ tau υ "
+      "upsilon φ phi χ chi ψ psi ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Φ Phi "
+      "Ψ Psi Ω Omega");
   for (std::string sign, name; signs >> sign >> name;) {
     for (std::size_t at = 0; (at = latex.find(sign, at)) != std::string::npos;) {
       latex.replace(at, sign.size(), fmt::format("$\\{}$", name));

@@ -4,9 +4,9 @@
 #include <map>
 #include <numeric>
 
+#include "report/averages.hpp"
 #include "report/contours.hpp"
 #include "report/plots.hpp"
-#include "report/statistics.hpp"
 
 namespace gpclab {
 namespace {

@@ -154,8 +154,8 @@ Figures plot_rejection(const Scene& scene) {
       const RejectionCurve curve =
           rejection_curve(trial->train, trial->test, trial->prediction, Confidence::top);
       const Vector& scores = metric == "error_rate" ? curve.error_rate : curve.information_bits;
-      const Index shown = std::min(trial->test.size() * 9 / 10 + 1,
-                                   scores.size());  // the last few rows are only noise
+      // The last few rows are only noise.
+      const Index shown = std::min(trial->test.size() * 9 / 10 + 1, scores.size());
       const Vector shares = Vector::LinSpaced(shown, 0, static_cast<double>(shown - 1)) /
                             static_cast<double>(trial->test.size());
       figure.add(Layer::Mark::line, {thinned(shares, 500), thinned(scores.head(shown), 500)},

@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
+#include "report/averages.hpp"
 #include "report/contours.hpp"
 #include "report/plots.hpp"
-#include "report/statistics.hpp"
 
 namespace gpclab {
 namespace {

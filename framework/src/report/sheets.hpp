@@ -1,7 +1,7 @@
 // A study's tables, before they take any format.
 #pragma once
 
-#include "report/statistics.hpp"
+#include "report/averages.hpp"
 
 namespace gpclab {
 

@@ -3,7 +3,8 @@
 
 #include <span>
 
-#include "report/statistics.hpp"
+#include "report/averages.hpp"
+#include "report/significance.hpp"
 
 namespace gpclab {
 

@@ -47,8 +47,8 @@ Shard Shard::parse(const std::string& text) {
 std::vector<std::vector<Index>> assign_shards(const Study& study, Index count) {
   std::map<std::string_view, std::size_t> bundle_at;  // by the key at the head of a chain
   std::vector<double> costs;
-  std::vector<std::vector<Index>> cells(
-      study.jobs.size());  // first their bundles, then their shards
+  // First their bundles, then their shards.
+  std::vector<std::vector<Index>> cells(study.jobs.size());
   for (const Index j : alike_together(study.jobs)) {
     const Job* head = &study.jobs[j];
     while (head->source) {
@@ -80,6 +80,20 @@ std::vector<std::vector<Index>> assign_shards(const Study& study, Index count) {
     std::ranges::transform(job, job.begin(), [&](Index bundle) { return shard_of[bundle]; });
   }
   return cells;
+}
+
+std::vector<std::vector<Index>> shards_to_do(const Study& study, const ResultFolder& folder,
+                                             Index count) {
+  const auto all = assign_shards(study, count);
+  std::vector<std::vector<Index>> lacking(all.size());
+  for (std::size_t j = 0; j < all.size(); ++j) {
+    for (Index split = 0; const Index shard : all[j]) {
+      if (!folder.load_reusable(study, study.jobs[j], split++)) {
+        lacking[j].push_back(shard);
+      }
+    }
+  }
+  return lacking;
 }
 
 }  // namespace gpclab

@@ -1,7 +1,7 @@
 // Dividing a study's cells among processes that share one result folder.
 #pragma once
 
-#include "study/study.hpp"
+#include "study/store.hpp"
 
 namespace gpclab {
 
@@ -19,5 +19,9 @@ struct Shard {
 /// The shard of each cell, by job and split. It depends on the study alone, so processes agree on
 /// it without talking. A cell goes with the one whose hyperparameters it takes.
 std::vector<std::vector<Index>> assign_shards(const Study& study, Index count);
+
+/// For each job, the shard of each of its cells that the folder lacks.
+std::vector<std::vector<Index>> shards_to_do(const Study& study, const ResultFolder& folder,
+                                             Index count);
 
 }  // namespace gpclab

@@ -55,8 +55,8 @@ class Registry {
   }
   void add(Entry entry);
 
-  /// Loads the built-in plugins, then those in the folders of GPCLAB_PLUGIN_PATH.
-  void load_default_plugins();
+  /// With the built-in plugins, and then those in the folders of GPCLAB_PLUGIN_PATH.
+  [[nodiscard]] static Registry with_default_plugins();
   /// Loads one plugin library, or every one in a folder. A library loads once, and stays loaded.
   void load_plugins(const std::filesystem::path& path);
 
