@@ -17,7 +17,10 @@ install(DIRECTORY experiments/ DESTINATION share/gpclab/studies
         PATTERN data EXCLUDE PATTERN build EXCLUDE PATTERN results EXCLUDE)
 install(FILES docs/study.schema.json DESTINATION share/gpclab)
 install(DIRECTORY docs DESTINATION share/doc/gpclab)
-install(FILES CITATION.cff README.md DESTINATION share/doc/gpclab)
+# With all that the manual links to.
+install(FILES CITATION.cff CONTRIBUTING.md LICENSE README.md DESTINATION share/doc/gpclab)
+install(DIRECTORY experiments DESTINATION share/doc/gpclab
+        PATTERN *.csv EXCLUDE PATTERN build EXCLUDE PATTERN results EXCLUDE)
 install(FILES LICENSE DESTINATION share/doc/gpclab RENAME copyright)
 install(FILES framework/cli/completion.bash DESTINATION share/bash-completion/completions RENAME gpclab)
 

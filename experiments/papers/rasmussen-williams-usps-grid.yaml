@@ -1,6 +1,6 @@
 # Rasmussen and Williams (2006), figures 3.7 and 3.8, panels a, b and d: USPS digits 3 against 5 over a
 # 17 x 23 grid. The book does not state the grid's end points. We assume steps of 0.25 through the optima
-# that it quotes, which gives its printed error counts.
+# that it quotes, which gives nearly all of its printed error counts.
 version: 1
 
 datasets:
