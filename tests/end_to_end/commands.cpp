@@ -149,12 +149,11 @@ TEST_CASE("An interrupted study keeps its finished cells") {
 TEST_CASE("fit takes many classes by itself and names the sparse model when memory is short") {
   CHECK_THAT(gpclab({"fit", "iris.csv"}).out, contains("likelihood softmax, inference laplace"));
   Scratch scratch;
-  setenv("GPCLAB_MEMORY", "0.001", 1);
+  const MemoryLimit limit(1e6);
   const Outcome refused = gpclab({"fit", "iris.csv"});
   const Outcome sparse =
       gpclab({"fit", "iris.csv", "--config",
               scratch.write("m.yaml", "inference: {type: variational_logit, inducing: 10}")});
-  unsetenv("GPCLAB_MEMORY");
   CHECK(refused.status == 1);
   CHECK_THAT(refused.err,
              contains("there is 1 MB") && contains("type: variational_logit, inducing"));

@@ -104,6 +104,30 @@ TEST_CASE("The target can be chosen and test columns are matched by name") {
                     contains("column 'b'"));
 }
 
+TEST_CASE("A LIBSVM file of many features is matched with its test file") {
+  Scratch scratch;
+  const Dataset train = read_dataset(scratch.write("train.svm", "1 1:2\n-1 200000:3\n"));
+  const Dataset test = read_test_set(scratch.write("test.svm", "-1 7:4 200000:5\n"), train);
+  Matrix expected = Matrix::Zero(1, 200'000);
+  expected(0, 6) = 4;
+  expected(0, 199'999) = 5;
+  CHECK(distance(test.inputs.features(), expected) == 0);
+}
+
+TEST_CASE("A table that memory cannot hold is refused at the row that fills it") {
+  Scratch scratch;
+  const auto sparse = scratch.write("data.svm", "1 1:2\n# a comment\n\n-1 1000:1\n1 2:1\n-1 3:1\n");
+  const auto dense = scratch.write("data.csv", "a,y\n1,p\n2,q\n3,p\n4,q\n");
+  {
+    const MemoryLimit limit(20'000);
+    const auto refusal = contains("data.svm:5: the rows up to here, with indices up to 1000, fill");
+    CHECK_THROWS_WITH(read_dataset(sparse), refusal);
+    CHECK_THROWS_WITH(read_matrix_file(sparse), refusal);
+  }
+  const MemoryLimit limit(40);
+  CHECK_THROWS_WITH(read_dataset(dense), contains("data.csv:4: the rows up to here fill all"));
+}
+
 TEST_CASE("Text written to CSV stays text") {
   CHECK(csv_field("plain") == "plain");
   CHECK(csv_field("-1.5") == "-1.5");

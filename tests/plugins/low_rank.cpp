@@ -99,10 +99,9 @@ TEST_CASE("A fit of low rank needs little memory and is repeatable") {
   const auto estimator = registry().make<Estimator>(config);
   Record first;
   Record second;
-  setenv("GPCLAB_MEMORY", "0.1", 1);
+  const MemoryLimit limit(100e6);
   with_threads(1, [&] { first = run_trial(*estimator, {{train, true}, &test}, {}); });
   with_threads(8, [&] { second = run_trial(*estimator, {{train, true}, &test}, {}); });
-  unsetenv("GPCLAB_MEMORY");
   INFO(first.error);
   REQUIRE(first.trial.summary.status == Status::converged);
   CHECK(log_evidence(first) == log_evidence(second));
@@ -130,10 +129,8 @@ TEST_CASE("Sites that feel what the root leaves out get the whole matrix or a wa
                   data);
   };
   CHECK(log_evidence(fit("")) == log_evidence(fit("low_rank: false")));
-  setenv("GPCLAB_MEMORY", "0.005", 1);
-  const Record cramped = fit("");
-  unsetenv("GPCLAB_MEMORY");
-  CHECK_THAT(all_warnings(cramped), contains("only when cut at its numerical rank"));
+  const MemoryLimit limit(5e6);
+  CHECK_THAT(all_warnings(fit("")), contains("only when cut at its numerical rank"));
 }
 
 TEST_CASE("A faint feature that tells the classes apart is not cut from the kernel matrix") {

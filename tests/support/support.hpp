@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "base/files.hpp"
@@ -66,6 +67,16 @@ double derivative(const std::function<double(double)>& function, double step = 1
 
 /// Runs `check` with the vectorised code on each instruction set that this machine has.
 void on_every_instruction_set(const std::function<void()>& check);
+
+/// Sets GPCLAB_MEMORY for as long as it lives.
+struct MemoryLimit {
+  explicit MemoryLimit(double bytes) {
+    setenv("GPCLAB_MEMORY", fmt::format("{}", bytes / 1e9).c_str(), 1);
+  }
+  MemoryLimit(const MemoryLimit&) = delete;
+  MemoryLimit& operator=(const MemoryLimit&) = delete;
+  ~MemoryLimit() { unsetenv("GPCLAB_MEMORY"); }
+};
 
 using Scratch = TemporaryFolder;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 namespace gpclab {
 namespace {
@@ -13,6 +14,11 @@ std::vector<std::string> features_of(const Dataset& train) {
   std::vector<std::string> names = train.inputs.feature_names();
   std::ranges::copy(train.inputs.text_names(), std::back_inserter(names));
   return names;
+}
+
+bool has_all(const std::vector<std::string>& names, const std::vector<std::string>& wanted) {
+  const std::unordered_set<std::string_view> present(names.begin(), names.end());
+  return std::ranges::all_of(wanted, [&](const auto& name) { return present.contains(name); });
 }
 
 /// That of its file, or else as if its own columns had been written to one.
@@ -79,11 +85,7 @@ ColumnReader open_cases(const std::filesystem::path& file, const Dataset& train,
                         const FileForm& form, Missing missing, bool with_targets) {
   const Origin origin = origin_of(train);
   auto source = open_rows(file, {form, &origin, false, sparse_names(train, origin), !with_targets});
-  const auto is_there = [&](const std::string& name) {
-    return std::ranges::count(source->names, name) > 0;
-  };
-  if (!source->has_names ||
-      (!origin.has_names && !std::ranges::all_of(features_of(train), is_there))) {
+  if (!source->has_names || (!origin.has_names && !has_all(source->names, features_of(train)))) {
     name_by_position(*source, train, origin, with_targets);
   }
   require_distinct_names(*source);

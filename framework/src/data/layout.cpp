@@ -187,9 +187,9 @@ std::optional<bool> is_header(const Cells& first, std::span<const Sampled> below
     return request.form.header;
   }
   if (request.like != nullptr && request.like->has_names) {
-    const auto is_name = [&](const std::string& cell) {
-      return std::ranges::count(request.like->columns, cell) > 0;
-    };
+    const std::set<std::string_view> names(request.like->columns.begin(),
+                                           request.like->columns.end());
+    const auto is_name = [&](const std::string& cell) { return names.contains(cell); };
     const auto is_named_by_word = [&](const std::string& cell) {
       return !cell.empty() && !could_be_number(cell) && is_name(cell);
     };

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/memory.hpp"
 #include "data/rows.hpp"
 
 namespace gpclab {
@@ -100,17 +101,29 @@ class LibsvmRows final : public RowSource {
   }
 
  private:
+  /// A few bytes can stand for a vast table, so its size is checked before any row is filled in.
   void find_range() {
     constexpr Index kMostFeatures = 1'000'000;
-    for (std::size_t k = 0; lines_.peek(k) != nullptr; ++k) {
-      for (const auto& [index, value] :
-           split_pairs(is_comment(*lines_.peek(k)) ? std::string_view() : *lines_.peek(k)).values) {
+    const double limit = memory_limit();
+    Index rows = 0;
+    for (Index k = 0; const std::string* const line = lines_.peek(k); ++k) {
+      if (is_blank_or_comment(*line)) {
+        continue;
+      }
+      for (const auto& [index, value] : split_pairs(*line).values) {
         first_ = std::min(first_, index);
         last_ = std::max(last_, index);
       }
+      const auto refuse = [&](const std::string& cause) {
+        throw InputError({header.file, lines_.location().line + k + 1},
+                         cause + "; features are held in full, zeros included");
+      };
       if (last_ > kMostFeatures) {
-        throw InputError({header.file, lines_.location().line + static_cast<long>(k) + 1},
-                         "an index is over a million; features are held in full, zeros included");
+        refuse("an index is over a million");
+      }
+      if (static_cast<double>(sizeof(double) * ++rows * last_) > limit) {
+        refuse(fmt::format("the rows up to here, with indices up to {}, fill all {} of memory",
+                           last_, bytes_text(limit)));
       }
     }
   }
