@@ -1,5 +1,7 @@
 #include "gpclab/numerics/quadrature.hpp"
 
+#include <limits>
+
 #include "gpclab/numerics/special.hpp"
 #include "support/support.hpp"
 
@@ -41,6 +43,16 @@ TEST_CASE("Quadrature matches closed forms from narrow Gaussians to wide ones") 
              tilt(
                  base, [&](double f) { return log_gaussian(f - 2, kNoise); }, 2),
              {log_gaussian(base.mean - 2, spread), (2 - base.mean) / spread, -1 / spread});
+}
+
+TEST_CASE("Quadrature takes any finite width and refuses a Gaussian that is not finite") {
+  CHECK_THAT(tilt({0, 1e300}, log_normal_cdf, 0).log_normalizer, WithinAbs(std::log(0.5), 1e-12));
+
+  const double bad = GENERATE(std::numeric_limits<double>::infinity(), std::nan(""));
+  for (const Gaussian& base : {Gaussian{0, bad}, Gaussian{bad, 1}}) {
+    CHECK_THROWS_WITH(tilt(base, log_normal_cdf, 0), contains("overflowed, or is NaN"));
+    CHECK_THROWS_WITH(expect(base, log_normal_cdf, 0), contains("overflowed, or is NaN"));
+  }
 }
 
 }  // namespace gpclab::tests

@@ -23,6 +23,23 @@ constexpr double kNegligible = 45;  // nats below the peak
 constexpr double kTolerance = 1e-11;
 constexpr int kDeepestBisection = 40;
 
+/// The variable of integration is x = (f - mean) / sd, and `mark` is the landmark's x.
+struct Scale {
+  double variance;
+  double sd;
+  double mark;
+};
+
+Scale scale_of(const Gaussian& base, double landmark) {
+  const double variance = std::max(base.variance, kSmallestVariance);
+  const double sd = std::sqrt(variance);
+  const double mark = (landmark - base.mean) / sd;
+  if (!std::isfinite(sd) || !std::isfinite(mark)) {
+    throw NumericalError("a latent mean or variance has overflowed, or is NaN");
+  }
+  return {variance, sd, mark};
+}
+
 /// Adds `centre` and points on both sides of it, at distances from `first` to at least `last`.
 void add_ladder(std::vector<double>& knots, double centre, double first, double last) {
   knots.push_back(centre);
@@ -107,16 +124,15 @@ class Peak {
 // x.
 Expected expect(const Gaussian& base, const std::function<double(double)>& g, double landmark) {
   constexpr double kEnd = 9;
-  const double variance = std::max(base.variance, kSmallestVariance);
-  const double sd = std::sqrt(variance);
+  const Scale scale = scale_of(base, landmark);
   std::vector<double> knots;
   add_ladder(knots, 0, 3, kEnd);
-  add_ladder(knots, (landmark - base.mean) / sd, 1 / sd, 1);
+  add_ladder(knots, scale.mark, 1 / scale.sd, 1);
   std::erase_if(knots, [](double x) { return std::abs(x) > kEnd; });
 
   const double centre = g(base.mean);
   const auto at = [&](double x) -> Moments {
-    return (g(base.mean + sd * x) - centre) * std::exp(-x * x / 2 - kLogSqrtTwoPi) *
+    return (g(base.mean + scale.sd * x) - centre) * std::exp(-x * x / 2 - kLogSqrtTwoPi) *
            Moments(1, x, x * x - 1);
   };
   Moments total = Moments::Zero();
@@ -126,23 +142,20 @@ Expected expect(const Gaussian& base, const std::function<double(double)>& g, do
   if (!total.allFinite()) {
     throw NumericalError("the log likelihood has no finite mean under a Gaussian");
   }
-  return {centre + total[0], total[1] / sd, total[2] / variance};
+  return {centre + total[0], total[1] / scale.sd, total[2] / scale.variance};
 }
 
 Tilted tilt(const Gaussian& base, const std::function<double(double)>& log_factor,
             double landmark) {
-  // The variable of integration is x = (f - mean) / sd.
-  const double variance = std::max(base.variance, kSmallestVariance);
-  const double sd = std::sqrt(variance);
+  const Scale scale = scale_of(base, landmark);
   const LogIntegrand log_integrand = [&](double x) {
-    return log_factor(base.mean + sd * x) - x * x / 2;
+    return log_factor(base.mean + scale.sd * x) - x * x / 2;
   };
-  const double mark = (landmark - base.mean) / sd;
-  const double reach = std::abs(mark) + 10 + sd;
+  const double reach = std::abs(scale.mark) + 10 + scale.sd;
 
   std::vector<double> knots;
   add_ladder(knots, 0, 1, reach);
-  add_ladder(knots, mark, 1 / sd, reach);
+  add_ladder(knots, scale.mark, 1 / scale.sd, reach);
   const Peak peak(log_integrand, find_mode(log_integrand, knots));
   add_ladder(knots, peak.mode, peak.width, 10);
 
@@ -158,8 +171,8 @@ Tilted tilt(const Gaussian& base, const std::function<double(double)>& log_facto
   const double shift = peak.width * total[1] / total[0];
   const double spread = peak.width * peak.width * total[2] / total[0] - shift * shift;
   return {.log_normalizer = peak.height + std::log(total[0]) - kLogSqrtTwoPi,
-          .slope = (peak.mode + shift) / sd,
-          .curvature = (spread - 1) / variance};
+          .slope = (peak.mode + shift) / scale.sd,
+          .curvature = (spread - 1) / scale.variance};
 }
 
 }  // namespace gpclab

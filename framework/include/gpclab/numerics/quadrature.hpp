@@ -25,7 +25,8 @@ struct Tilted {
 
 /// Tilts a Gaussian by exp(log_factor), by adaptive quadrature to about 12 digits. The Gaussian may
 /// be far wider or narrower than the factor, or far from it. `landmark` is where the factor changes
-/// fastest; it may jump there. A variance below 1e-12 counts as 1e-12.
+/// fastest; it may jump there. A variance below 1e-12 counts as 1e-12. A Gaussian that is not
+/// finite gives a NumericalError.
 Tilted tilt(const Gaussian& base, const std::function<double(double)>& log_factor, double landmark);
 
 /// E[g(f)] under a Gaussian, and its first two derivatives in the mean. The derivative in the
