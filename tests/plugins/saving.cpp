@@ -159,6 +159,8 @@ TEST_CASE("A model that is cut short or changed anywhere is refused") {
   };
   CHECK_THROWS_WITH(load(edited(R"("weights":{"rows":24)", R"("weights":{"rows":23)")),
                     contains("'weights' is missing"));
+  CHECK_THROWS_WITH(load(edited(R"("weights":{"rows":24)", R"("weights":{"rows":4e80)")),
+                    contains("4e+80 is not a whole number"));
   CHECK_THROWS_WITH(load(edited(R"("type":"ep")", R"("type":"mine")")),
                     contains("unknown inference 'mine'"));
   std::string warning;

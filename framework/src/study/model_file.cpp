@@ -101,7 +101,7 @@ class ModelReader {
   ModelReader(std::string_view payload, const Location& where) : payload_(payload), where_(where) {}
 
   [[nodiscard]] std::string_view bytes(const Json& place, std::size_t count) const {
-    const std::string_view found = payload_.substr(place.at("offset").get<std::size_t>(), count);
+    const std::string_view found = payload_.substr(read_integer(place.at("offset")), count);
     require(found.size() == count, "an array reaches beyond the end");
     return found;
   }
@@ -121,8 +121,8 @@ class ModelReader {
   }
 
   [[nodiscard]] Dataset data(const Json& json) const {
-    Inputs::Columns columns{
-        array(json.at("features")), json.at("feature_names"), {}, json.at("ids")};
+    Inputs::Columns columns{array(json.at("features")), json.at("feature_names")};
+    std::ranges::transform(json.at("ids"), std::back_inserter(columns.ids), read_integer<Index>);
     require(std::ssize(columns.feature_names) == columns.features.cols() &&
                 std::ssize(columns.ids) == columns.features.rows(),
             "the features lack names or identities");
@@ -145,7 +145,7 @@ class ModelReader {
           std::ranges::find(kMissingNames, file->at("missing").get<std::string>()) -
           kMissingNames.begin();
       const Origin origin{.columns = file->at("columns"),
-                          .rows = file->at("rows").get<int>(),
+                          .rows = read_integer<int>(file->at("rows")),
                           .has_names = file->at("has_names"),
                           .missing = static_cast<Missing>(missing)};
       require(!origin.columns.empty() && missing < std::ssize(kMissingNames),
@@ -163,8 +163,8 @@ class ModelReader {
   }
 
   [[nodiscard]] Matrix array(const Json& place) const {
-    const auto rows = place.at("rows").get<std::size_t>();
-    const auto columns = place.at("columns").get<std::size_t>();
+    const auto rows = read_integer<std::size_t>(place.at("rows"));
+    const auto columns = read_integer<std::size_t>(place.at("columns"));
     require(std::max(rows, columns) < std::size_t{1} << 30U, "an array is too large");
     const std::string_view stored = bytes(place, sizeof(double) * rows * columns);
     Matrix values(rows, columns);
@@ -245,11 +245,11 @@ void LoadedModel::load(std::string_view bytes, const Location& where, Context co
   for (Index k = 0; const auto& item : header.at("files").items()) {
     // The ending can tell the kind of file; the rest of the name is not ours to trust.
     const auto name = fmt::format("{}{}", k++, item.key().ends_with(".mat") ? ".mat" : "");
-    registry_.redirect_file(
-        item.key(), unpacked_.write(name, reader.bytes(item.value(), item.value().at("bytes"))));
+    const auto content = reader.bytes(item.value(), read_integer(item.value().at("bytes")));
+    registry_.redirect_file(item.key(), unpacked_.write(name, content));
   }
   train_ = reader.data(header.at("data"));
-  context.random = random_ = RandomStream(header.at("seed").get<std::uint64_t>());
+  context.random = random_ = RandomStream(read_integer<std::uint64_t>(header.at("seed")));
 
   const auto estimator = registry_.make<Estimator>(read_config(header.at("estimator"), where));
   estimator->check(train_);

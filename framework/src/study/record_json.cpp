@@ -207,7 +207,7 @@ Json record_json(const Record& record) {
 Summary read_summary(const Json& json) {
   Summary summary{.status = read_name<Status>(json.at("status"), kStatusNames),
                   .log_evidence = read_evidence(json.at("log_evidence")),
-                  .iterations = json.at("iterations").get<Index>(),
+                  .iterations = read_integer(json.at("iterations")),
                   .form = json.value("form", ""),
                   .hyperparameters = read_named(json.at("hyperparameters")),
                   .gradient = read_named(json.value("log_evidence_gradient", Json::object())),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 #include "study/record.hpp"
 
@@ -13,6 +14,15 @@ Json number_json(double number);
 Json optional_json(const std::optional<double>& number);
 /// A list of rows.
 Json matrix_json(const Matrix& matrix);
+
+/// Throws at a number with a fraction or an exponent, whose cast by the library may be undefined.
+template <class Integer = Index>
+Integer read_integer(const Json& json) {
+  if (!json.is_number_integer()) {
+    throw std::invalid_argument(json.dump().substr(0, 40) + " is not a whole number");
+  }
+  return json.get<Integer>();
+}
 
 Json prediction_json(const Prediction& prediction);
 Prediction read_prediction(const Json& object);

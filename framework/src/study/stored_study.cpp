@@ -17,7 +17,7 @@ Series read_series(const Json& setting, const Location& where, std::size_t count
                 .partition = read_config(setting.at("partition"), where).json(),
                 .overlap = setting.value("overlap", 0.0)};
   for (const Json& position : setting.value("reference", Json())) {  // none, one, or a list
-    if (series.references.emplace_back(position) >= count) {
+    if (series.references.emplace_back(read_integer<std::size_t>(position)) >= count) {
       throw std::out_of_range("a reference is not among the settings");
     }
   }
