@@ -22,7 +22,7 @@ Series read_series(const Json& setting, const Location& where, std::size_t count
     }
   }
   if (const Json source = setting.value("source", Json()); !source.is_null()) {
-    series.source = source;
+    series.source = read_integer<std::size_t>(source);
   }
   return series;
 }
