@@ -81,7 +81,7 @@ TEST_CASE("Triangular products and solves agree with Eigen") {
 }
 
 TEST_CASE("The Cholesky factor with its solve and inverse agrees with Eigen") {
-  const Index n = GENERATE(1, 64, 65, 300);
+  const Index n = GENERATE(1, 64, 65, 300, 600);
   const Matrix a = positive_definite(n);
   const Eigen::LLT<Matrix> plain(a);
   const Cholesky factor = Cholesky::of({poisoned(a)}).value();

@@ -163,11 +163,13 @@ void invert_triangular(MatrixSpan lower) {
     return;
   }
   Halves l(lower);
-  invert_triangular(l.first);
-  invert_triangular(l.second);
+  parallel_for(2, [&](Index half) { invert_triangular(half == 0 ? l.first : l.second); });
   multiply_triangular(Side::right, l.first, Use::plain, l.below);
-  multiply_triangular(Side::left, l.second, Use::plain, l.below);
-  l.below = -l.below;
+  parallel_blocks(l.cut, kPanel, [&](Index begin, Index count) {
+    MatrixSpan panel = l.below.middleCols(begin, count);
+    panel = -panel;
+    multiply_triangular(Side::left, l.second, Use::plain, panel);
+  });
 }
 
 void square_triangular(MatrixSpan lower) {
@@ -210,12 +212,19 @@ Matrix copy_lower(const MatrixView& a) {
 Vector Symmetric::operator*(const VectorView& x) const {
   const Index n = size();
   require(x.size() == n);
-  Matrix parts = Matrix::Zero(n, block_count(n, kPanel));
+  // A panel reaches only the rows from its own down. Little is done outside the loop, or the other
+  // threads would fall asleep between one product and the next.
+  Matrix parts(n, block_count(n, kPanel));
+  const auto part = [&](Index begin) { return parts.col(begin / kPanel).tail(n - begin); };
   parallel_blocks(n, kPanel, [&](Index begin, Index count) {
     simd::symmetric_panel(&lower(begin, begin), n - begin, count, n, x.data() + begin,
-                          &parts(begin, begin / kPanel));
+                          part(begin).setZero().data());
   });
-  return parts.rowwise().sum();
+  Vector sum = Vector::Zero(n);
+  for (Index begin = 0; begin < n; begin += kPanel) {
+    sum.tail(n - begin) += part(begin);
+  }
+  return sum;
 }
 
 Matrix Symmetric::times(const MatrixView& x) const {
