@@ -111,16 +111,38 @@ double study_seconds(const std::string& study, int threads) {
       .seconds;
 }
 
-void threads(Scorecard& card) {
-  const auto compare = [&](const char* what, const std::function<double(int)>& time) {
-    std::vector<double> one;
-    std::vector<double> two;
-    for (int round = 0; round < 5; ++round) {
-      one.push_back(time(1));
-      two.push_back(time(2));
+/// The median times with one thread and with two, taken in turns.
+std::pair<double, double> one_and_two(const std::function<double(int)>& time) {
+  std::vector<double> one;
+  std::vector<double> two;
+  for (int round = 0; round < 5; ++round) {
+    one.push_back(time(1));
+    two.push_back(time(2));
+  }
+  return {median(one), median(two)};
+}
+
+/// Of matrix products in one process, or in each of two at once.
+double separate_seconds(int processes) {
+  const auto work = [&] {
+    const pid_t other = processes > 1 ? fork() : 0;
+    product_rate(2000);
+    if (other > 0) {
+      waitpid(other, nullptr, 0);
     }
-    fmt::print("{}: {:.2f} s and {:.2f} s\n", what, median(one), median(two));
-    card.at_least("speed on two threads, relative to one", median(one) / median(two), 1.75);
+  };
+  return cost_of(work).seconds;
+}
+
+void threads(Scorecard& card) {
+  // Two virtual processors are often the two halves of one core, and then no program gains much.
+  const auto [alone, together] = one_and_two(separate_seconds);
+  fmt::print("what two separate processes gain on this machine: {:.2f}\n", 2 * alone / together);
+
+  const auto compare = [&](const char* what, const std::function<double(int)>& time) {
+    const auto [one, two] = one_and_two(time);
+    fmt::print("{}: {:.2f} s and {:.2f} s\n", what, one, two);
+    card.at_least("speed on two threads, relative to one", one / two, 1.75);
   };
   const Dataset data = overlapping_classes(6000);
   for (const char* method : {"laplace", "ep"}) {
