@@ -15,6 +15,7 @@ dependencies:
   - libhwy
   - libmatio
   - libsvm
+  - libutf8proc
   - nlohmann_json
   - nlopt
   - openblas=*=*pthreads*

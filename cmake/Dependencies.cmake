@@ -11,7 +11,8 @@ pkg_check_modules(nlopt REQUIRED IMPORTED_TARGET nlopt)
 pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
 
 # LIBSVM ships no package description, and conda-forge's of matio names a package that has none.
-foreach(name matio svm)
+# That of utf8proc passes on a definition that is meant for its own build.
+foreach(name matio svm utf8proc)
   find_library(${name}_LIBRARY ${name} REQUIRED)
   # Beside the library first: the system's header may be of another version, with other structs.
   get_filename_component(folder ${${name}_LIBRARY} DIRECTORY)

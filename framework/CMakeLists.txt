@@ -9,7 +9,7 @@ function(layer name)
 endfunction()
 
 layer(base context.cpp error.cpp files.cpp lines.cpp matrix.cpp memory.cpp parallel.cpp
-           process.cpp random.cpp text.cpp)
+           process.cpp random.cpp text.cpp unicode.cpp)
 layer(numerics blas.cpp blocks.cpp clustering.cpp linalg.cpp optimize.cpp quadrature.cpp
                sampling.cpp special.cpp)
 layer(registry compatibility.cpp config.cpp config_paths.cpp hyperparameter.cpp loader.cpp
@@ -41,7 +41,8 @@ target_compile_definitions(gpclab PUBLIC EIGEN_MAX_ALIGN_BYTES=64
 target_link_libraries(gpclab
   PUBLIC Eigen3::Eigen
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::highway PkgConfig::nlopt
-          PkgConfig::openblas PkgConfig::yaml_cpp TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
+          PkgConfig::openblas PkgConfig::yaml_cpp TBB::tbb utf8proc::utf8proc ZLIB::ZLIB
+          ${CMAKE_DL_LIBS})
 target_link_options(gpclab PRIVATE LINKER:-Bsymbolic-functions ${GPCLAB_NO_UNDEFINED})
 target_compile_options(gpclab PRIVATE -fno-semantic-interposition)
 
