@@ -6,6 +6,7 @@
 #include "defaults.hpp"
 #include "doubts.hpp"
 #include "gpclab/base/parallel.hpp"
+#include "gpclab/base/stopwatch.hpp"
 #include "gpclab/model/covariance.hpp"
 #include "gpclab/registry/plugin.hpp"
 #include "model.hpp"
@@ -66,25 +67,40 @@ class Gp final : public Estimator {
 
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
     Recipe recipe(blueprint_, request.train);
+    std::optional<std::optional<Index>> known_rank;
     const auto likely_rank = [&] {
+      if (known_rank) {
+        return *known_rank;
+      }
       recipe.adapt_kernels(Context().quiet());
       const Space space(recipe.process, recipe.train);
       const Values values = request.source != nullptr
                                 ? space.inherit(request.source->hyperparameters)
                                 : space.values(space.start());
-      return Covariance::likely_rank(recipe.process.priors(values)[0], recipe.train.inputs);
+      return known_rank.emplace(
+          Covariance::likely_rank(recipe.process.priors(values)[0], recipe.train.inputs));
     };
-    Extent extent{static_cast<double>(request.train.size()), static_cast<double>(recipe.latents),
-                  static_cast<double>(recipe.process.kernels.size()), request.wants_gradient,
-                  likely_rank};
-    double bytes = recipe.inference->memory(extent);
-    if (recipe.tuning) {
+    const auto bytes = [&](const std::function<std::optional<Index>()>& rank) {
+      Extent extent{static_cast<double>(request.train.size()), static_cast<double>(recipe.latents),
+                    static_cast<double>(recipe.process.kernels.size()), request.wants_gradient,
+                    rank};
+      const double fitting = recipe.inference->memory(extent);
+      if (!recipe.tuning) {
+        return fitting;
+      }
       extent.wants_gradient = true;
       const Index searches = std::min(recipe.tuning->restarts + 1, thread_count());
-      bytes =
-          std::max(bytes, static_cast<double>(searches) * recipe.tuning->inference->memory(extent));
-    }
-    return {bytes, smaller_alternative(recipe.options, blueprint_.registry)};
+      return std::max(fitting,
+                      static_cast<double>(searches) * recipe.tuning->inference->memory(extent));
+    };
+    // Hyperparameters that are still to be found may need the whole kernel matrix.
+    const bool may_grow = recipe.tuning || (source() && request.source == nullptr);
+    return {.bytes = bytes(likely_rank),
+            .alternative = smaller_alternative(recipe.options, blueprint_.registry),
+            .peak_bytes = may_grow ? bytes(nullptr) : 0,
+            .latents = recipe.latents,
+            .has_draws = true,
+            .has_covariance = recipe.inference->has_joint_covariance()};
   }
 
   [[nodiscard]] std::optional<Config> source() const override {
@@ -115,10 +131,12 @@ class Gp final : public Estimator {
     Recipe recipe(blueprint_, request.train, context);
     recipe.adapt_kernels(context);
     const Space space(recipe.process, recipe.train);
+    Stopwatch watch;
     std::optional<Tuned> tuned;
     if (recipe.tuning && space.dimension() > 0) {
       tuned = tune(recipe.process, recipe.train, space, *recipe.tuning, context);
     }
+    const double tuning_seconds = watch.lap();
 
     // From a cold start, so that the reported hyperparameters alone reproduce the result.
     const Values values = request.source != nullptr
@@ -147,6 +165,7 @@ class Gp final : public Estimator {
     }
     if (tuned) {
       summary.tuning = tuned->reason;
+      summary.tuning_seconds = tuning_seconds;
       summary.trace = tuned->trace;
       summary.diagnostics["tuning_evaluations"] = static_cast<double>(tuned->evaluations);
       summary.status = tuned->converged ? summary.status : Status::not_converged;

@@ -16,7 +16,7 @@ class ScalarLandscape final : public Landscape {
   ScalarLandscape(const Problem& problem, bool low_rank)
       : Landscape(problem),
         likelihood_(dynamic_cast<const SmoothLikelihood&>(problem.likelihood)),
-        covariance_(problem.prior(), problem.inputs, low_rank) {}
+        covariance_(problem.prior(), problem.inputs, low_rank, problem.wants_gradient) {}
 
   [[nodiscard]] Matrix covariance_times(const Matrix& x) const override { return covariance_ * x; }
 

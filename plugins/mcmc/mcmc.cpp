@@ -30,6 +30,8 @@ class MarkovChains final : public Inference {
     return std::nullopt;
   }
 
+  [[nodiscard]] bool has_joint_covariance() const override { return false; }
+
   [[nodiscard]] double memory(const Extent& extent) const override {
     const double values = extent.rows * extent.latents;
     const double order = precondition_ ? values : extent.rows;

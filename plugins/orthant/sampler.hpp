@@ -41,6 +41,7 @@ class Sampler : public Inference {
 
   [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override;
   [[nodiscard]] bool has_gradient() const final { return true; }
+  [[nodiscard]] bool has_joint_covariance() const final { return false; }
   [[nodiscard]] double memory(const Extent& extent) const final;
 
  protected:

@@ -119,6 +119,13 @@ class RootSystem final : public SiteSystem {
   std::optional<Symmetric> inverse_;
 };
 
+/// The highest rank at which a root is worth having and fits in memory. A fit holds up to three
+/// matrices of its size.
+Index largest_rank(Index rows) {
+  const auto n = static_cast<double>(rows);
+  return static_cast<Index>(n * std::min(0.25, matrices_that_fit(n) / 3));
+}
+
 }  // namespace
 
 Option Covariance::option() {
@@ -133,7 +140,8 @@ bool Covariance::allowed_root(const Options& options) {
 }
 
 // Samples double in size until one has redundant rows. The last has an eighth of all, so a failed
-// search costs about a hundredth of a factorisation.
+// search costs about a hundredth of a factorisation. It ends sooner at a sample whose own rank is
+// too high for memory, so that no sample takes more than a quarter of that.
 std::optional<Index> Covariance::likely_rank(const Prior& prior, const Inputs& train) {
   constexpr Index kFewestRows = 64;
   Index stride = 8;
@@ -149,28 +157,28 @@ std::optional<Index> Covariance::likely_rank(const Prior& prior, const Inputs& t
     if (4 * rank < 3 * std::ssize(rows)) {
       return rank;
     }
+    if (rank > largest_rank(train.size())) {
+      break;
+    }
   }
   return std::nullopt;
 }
 
-Covariance::Covariance(const Prior& prior, Inputs train, bool may_use_root)
+Covariance::Covariance(const Prior& prior, Inputs train, bool may_use_root, bool wants_adjoint)
     : prior_(prior), train_(std::move(train)) {
-  // A fit holds up to three matrices as large as K or its root, and the whole K takes two at least.
-  const auto n = static_cast<double>(train_.size());
-  const double room = matrices_that_fit(n);
   if (may_use_root && likely_rank(prior, train_)) {
-    const auto most = static_cast<Index>(n * std::min(0.25, room / 3));
-    if (auto factor = low_rank_factor(prior, train_, most, left_out_)) {
+    if (auto factor = low_rank_factor(prior, train_, largest_rank(train_.size()), left_out_)) {
       root_ = factor->root.transpose();
       pivots_ = std::move(factor->pivots);
       return;
     }
   }
-  if (room < 2) {
+  const auto n = static_cast<double>(train_.size());
+  if (const double matrices = wants_adjoint ? 3 : 2; matrices_that_fit(n) < matrices) {
     throw NumericalError(
         fmt::format("the kernel matrix is not of low rank, so the fit would need over {} of "
                     "memory, and there is {}; use a sparse model",
-                    bytes_text(2 * sizeof(double) * n * n), bytes_text(memory_limit())));
+                    bytes_text(matrices * sizeof(double) * n * n), bytes_text(memory_limit())));
   }
   whole_ = prior.gram(train_);
 }

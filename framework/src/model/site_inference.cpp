@@ -292,7 +292,8 @@ Solution SiteInference::infer(const Problem& problem, const Context& context) co
 }
 
 Solution SiteInference::solve(const Problem& problem, bool low_rank, const Context& context) const {
-  const Covariance covariance(problem.prior(), problem.inputs, low_rank);
+  const Covariance covariance(problem.prior(), problem.inputs, low_rank,
+                              problem.wants_gradient && has_gradient());
   auto [states, precision, a, system, solution] =
       settle(dynamic_cast<const ScalarLikelihood&>(problem.likelihood), problem.observations,
              problem.prior().mean(problem.inputs), covariance, problem.warm_start, context);

@@ -3,27 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <mutex>
 
-#include "base/memory.hpp"
+#include "gpclab/base/stopwatch.hpp"
 #include "model/prediction_fields.hpp"
 #include "study/provenance.hpp"
 
 namespace gpclab {
 namespace {
-
-class Stopwatch {
- public:
-  /// Seconds since the last lap.
-  double lap() {
-    const auto before = std::exchange(start_, std::chrono::steady_clock::now());
-    return std::chrono::duration<double>(start_ - before).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// A probability far below one over the number of draws rests on a single draw. Its absolute error
 /// is tiny, but the log loss feels the relative one.
@@ -64,10 +51,8 @@ JointLatents joint_latents(const Model& model, const TrialRequest& request,
 }  // namespace
 
 void require_room(const MemoryNeed& need) {
-  if (need.bytes > memory_limit()) {
-    throw std::runtime_error(fmt::format("it would need about {} of memory, and there is {}{}{}",
-                                         bytes_text(need.bytes), bytes_text(memory_limit()),
-                                         need.alternative.empty() ? "" : "; ", need.alternative));
+  if (const auto reason = need.refusal()) {
+    throw std::runtime_error(*reason);
   }
 }
 

@@ -30,15 +30,17 @@ class SiteSystem {
 
 class Covariance {
  public:
-  /// Throws NumericalError if K has to be whole, and does not fit in memory.
-  Covariance(const Prior& prior, Inputs train, bool may_use_root);
+  /// Throws NumericalError if K has to be whole, and does not fit in memory. An adjoint takes one
+  /// more matrix of its size.
+  Covariance(const Prior& prior, Inputs train, bool may_use_root, bool wants_adjoint = false);
   /// Any covariance matrix. Its systems have no posterior.
   explicit Covariance(Symmetric whole) : whole_(std::move(whole)) {}
 
   /// The flag `low_rank`, by which a method's user can forbid the root, and its reading.
   static Option option();
   static bool allowed_root(const Options& options);
-  /// A quick estimate from some of the rows; nothing if the rank is too high to be of use.
+  /// A quick estimate from some of the rows; nothing if the rank is too high to be of use, or for
+  /// a root to fit in memory.
   static std::optional<Index> likely_rank(const Prior& prior, const Inputs& train);
 
   [[nodiscard]] Index size() const { return is_whole() ? whole_.size() : root_.cols(); }

@@ -60,6 +60,22 @@ struct MemoryNeed {
   double bytes = 0;
   /// What to use if that is too much, as a sentence without its full stop; it may be empty.
   std::string alternative{};
+  /// What the fit may grow to if it finds room, as when tuning raises the rank of a kernel matrix.
+  /// It counts only where it is above `bytes`.
+  double peak_bytes = 0;
+
+  // The size of the model's predictions follows from these.
+
+  /// The number of latent functions that it predicts.
+  Index latents = 0;
+  /// Whether Model::joint gives draws, and a covariance.
+  bool has_draws = false;
+  bool has_covariance = false;
+
+  /// Why this process cannot meet the need, if it cannot.
+  [[nodiscard]] std::optional<std::string> refusal() const;
+  /// How many such fits may run at once: at least one, and at most one for each thread.
+  [[nodiscard]] Index concurrency() const;
 };
 
 /// A recipe that turns data into a Model.
@@ -80,6 +96,13 @@ class Estimator : public Component {
   [[nodiscard]] virtual Config usual_grid(const Dataset& /*train*/) const {
     return Config::map({});
   }
+
+  /// The resolved configurations of any estimators that a fit may try and that no component option
+  /// names, such as the points of a grid. Stored results and models depend on those too.
+  [[nodiscard]] virtual std::vector<Config> candidates(const Dataset& /*data*/) const { return {}; }
+
+  /// False if its models are known to give only labels for such data.
+  [[nodiscard]] virtual bool gives_probabilities(const Dataset& /*data*/) const { return true; }
 
   /// A fit that would not fit in memory is refused.
   [[nodiscard]] virtual MemoryNeed memory(const FitRequest& /*request*/) const { return {}; }

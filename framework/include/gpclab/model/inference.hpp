@@ -85,6 +85,9 @@ class Inference : public Component {
   /// Whether it takes a scalar likelihood on several real targets at once.
   [[nodiscard]] virtual bool takes_several_targets() const { return false; }
 
+  /// False if its posteriors have no joint covariance, as those of a sampler have not.
+  [[nodiscard]] virtual bool has_joint_covariance() const { return true; }
+
   /// About the most bytes that `infer` holds at once. By default, three n x n matrices a function.
   [[nodiscard]] virtual double memory(const Extent& extent) const {
     return 3 * sizeof(double) * extent.latents * extent.rows * extent.rows;

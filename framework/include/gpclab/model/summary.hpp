@@ -55,6 +55,9 @@ struct Summary {
   /// The objective at each point that tuning tried, in order.
   std::vector<double> trace{};
   std::vector<Table> tables{};
+  /// The part of the fit's time that went into choosing the hyperparameters. It differs from run
+  /// to run, so a saved model leaves it out.
+  double tuning_seconds = 0;
 };
 
 }  // namespace gpclab

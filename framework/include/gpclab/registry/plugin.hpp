@@ -11,7 +11,7 @@
 namespace gpclab {
 
 /// Raised whenever a change to the public headers needs plugins to be compiled again.
-inline constexpr std::uint32_t kApiVersion = 1;
+inline constexpr std::uint32_t kApiVersion = 2;
 
 /// How a library was compiled. It is plain data in a section of its own, so the loader can read it
 /// from the file and refuse a mismatch before any of the library's code runs.
