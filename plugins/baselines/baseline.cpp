@@ -11,6 +11,8 @@
 namespace gpclab::baselines {
 namespace {
 
+constexpr Index kBatch = 256;
+
 class NoMean final : public Mean {
  public:
   [[nodiscard]] Vector evaluate(Parameters /*parameters*/, const Inputs& inputs) const override {
@@ -31,7 +33,6 @@ class BaselineModel final : public Model {
   [[nodiscard]] const Summary& summary() const override { return summary_; }
 
   [[nodiscard]] Prediction predict(const Inputs& raw, const Context& context) const override {
-    constexpr Index kBatch = 256;
     const Inputs inputs = preprocessor_(raw, context);
     std::vector<Prediction> parts(block_count(inputs.size(), kBatch));
     parallel_blocks(inputs.size(), kBatch, [&](Index begin, Index count) {
@@ -146,11 +147,16 @@ Config Baseline::usual_grid(const Dataset& train) const {
 }
 
 MemoryNeed Baseline::memory(const FitRequest& request) const {
-  const Dataset& data = request.train;
-  return {sizeof(double) * numbers_held(static_cast<double>(data.size()),
-                                        static_cast<double>(data.inputs.dimension()),
-                                        static_cast<double>(std::max(data.targets.class_count() - 1,
-                                                                     data.targets.values.cols())))};
+  const Dataset train = prepare(request.train, false, Context().quiet()).setting.train;
+  const Index outputs = std::max(train.targets.class_count() - 1, train.targets.values.cols());
+  return {sizeof(double) * numbers_held(static_cast<double>(train.size()),
+                                        static_cast<double>(train.inputs.dimension()),
+                                        static_cast<double>(outputs)),
+          kernel_ ? sparse_alternative(train.targets) : "use fewer rows, features or categories"};
+}
+
+double Baseline::numbers_in_batches(double rows) {
+  return 2 * rows * std::min(rows, static_cast<double>(kBatch * thread_count()));
 }
 
 std::unique_ptr<Model> Baseline::fit(const FitRequest& request, const Context& context) const {
@@ -174,6 +180,13 @@ std::unique_ptr<Model> Baseline::restore(const Dataset& train, const SavedFit& s
   }
   return std::make_unique<BaselineModel>(shared_from_this(), std::move(all.preprocessor),
                                          std::move(all.setting), saved.arrays, saved.summary);
+}
+
+std::string sparse_alternative(const Targets& targets) {
+  return fmt::format(
+      "use fewer rows, or a sparse model, such as {{type: gp, inference: {{type: {}, inducing: "
+      "200}}}}",
+      targets.class_count() > 2 ? "variational_logit" : "variational");
 }
 
 Matrix signs_of(const Targets& targets) {

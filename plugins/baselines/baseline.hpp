@@ -56,11 +56,13 @@ class Baseline : public Estimator, public std::enable_shared_from_this<Baseline>
                                                   const NamedArrays& saved) const = 0;
   /// The default of each of its own hyperparameters.
   [[nodiscard]] virtual double typical_value(const Dataset& /*train*/) const { return 1; }
-  /// The most numbers that `learn` holds at once.
+  /// The most numbers that it holds at once, with this many features after their encoding.
   [[nodiscard]] virtual double numbers_held(double rows, double /*features*/,
                                             double /*outputs*/) const {
     return rows * rows;
   }
+  /// Those of a method that holds two matrices of a batch by the training rows on each thread.
+  [[nodiscard]] static double numbers_in_batches(double rows);
   /// Throws InputError for preprocessed data that it cannot take.
   virtual void check_prepared(const Dataset& /*train*/) const {}
 
@@ -77,6 +79,9 @@ class Baseline : public Estimator, public std::enable_shared_from_this<Baseline>
   std::vector<Hyperparameter> own_;
   std::shared_ptr<const Kernel> kernel_;
 };
+
+/// What to use in place of a kernel method that would not fit in memory.
+std::string sparse_alternative(const Targets& targets);
 
 /// +1 for a row's class and -1 for the others. Two classes need only the second one's column.
 Matrix signs_of(const Targets& targets);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "baseline.hpp"
+#include "gpclab/base/stopwatch.hpp"
 #include "gpclab/model/likelihood.hpp"
 #include "gpclab/model/newton.hpp"
 #include "gpclab/model/sparse.hpp"
@@ -116,7 +117,9 @@ class BayesianLinear final : public Baseline {
     };
     double& variance = summary.hyperparameters[0].value[0];
     if (tunes_) {
+      Stopwatch watch;
       variance = tuned_variance(setting, fit_at, summary, context);
+      summary.tuning_seconds = watch.lap();
     }
     const WeightPosterior found = fit_at(variance);
     summary.log_evidence = {found.log_evidence()};

@@ -92,7 +92,7 @@ class NearestNeighbour final : public Baseline {
 
   [[nodiscard]] double numbers_held(double rows, double /*features*/,
                                     double /*outputs*/) const override {
-    return 1024 * rows;
+    return numbers_in_batches(rows);
   }
 };
 
@@ -164,7 +164,7 @@ class GaussianClassifier final : public Baseline {
   }
 
   [[nodiscard]] double numbers_held(double rows, double features, double outputs) const override {
-    return (3 * rows + (outputs + 2) * features) * features;
+    return (3 * rows + (outputs + 2) * features) * features + rows * outputs;
   }
 
   std::string form_;
@@ -177,6 +177,8 @@ class Perceptron final : public Baseline {
  public:
   explicit Perceptron(const Options& options)
       : Baseline(options, Task::classification), passes_(options["max_iterations"].integer()) {}
+
+  [[nodiscard]] bool gives_probabilities(const Dataset& /*data*/) const override { return false; }
 
   [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& summary,
                                   const Context& context) const override {

@@ -74,7 +74,8 @@ class LeastSquares final : public Estimator {
   }
 
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
-    return {regression_->memory({as_regression(request.train)}).bytes};
+    return {regression_->memory({as_regression(request.train)}).bytes,
+            sparse_alternative(request.train.targets)};
   }
 
   [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,

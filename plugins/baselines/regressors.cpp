@@ -116,7 +116,7 @@ class NadarayaWatson final : public Baseline {
   }
   [[nodiscard]] double numbers_held(double rows, double /*features*/,
                                     double /*outputs*/) const override {
-    return 1024 * rows;
+    return numbers_in_batches(rows);
   }
 
   std::optional<double> blur_;

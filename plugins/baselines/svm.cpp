@@ -80,6 +80,10 @@ class Svm final : public Baseline {
         split_(options["probabilities"].flag() ? options.component<Split>("split") : nullptr),
         platt_(options) {}
 
+  [[nodiscard]] bool gives_probabilities(const Dataset& /*data*/) const override {
+    return split_ != nullptr;
+  }
+
   [[nodiscard]] NamedArrays learn(const Setting& setting, Summary& summary,
                                   const Context& context) const override {
     const Symmetric gram = setting.prior->gram(setting.train.inputs);

@@ -10,10 +10,9 @@
 namespace gpclab::gp {
 namespace {
 
-// One job predicts this many rows, or fewer if their mixtures would have too many components in
-// all.
+// One job predicts this many rows, or fewer if their mixtures would have too many means in all.
 constexpr Index kLargestBatch = 256;
-constexpr Index kComponentsInBatch = Index{1} << 22U;
+constexpr Index kMeansInBatch = Index{1} << 22U;
 
 /// Raises negative variances to zero, and returns the lowest that it found, or 0.
 double clip_variances(LatentMarginals& latent) {
@@ -53,8 +52,8 @@ class GpModel final : public Model {
   [[nodiscard]] Prediction predict(const Inputs& raw, const Context& context) const override {
     const Inputs inputs = fitted_.preprocessor(raw, context);
     // As a power of two, it falls on the same rows when a long file is predicted in parts.
-    const auto batch = static_cast<Index>(std::bit_floor<std::size_t>(
-        std::clamp<Index>(kComponentsInBatch / posterior().components(), 1, kLargestBatch)));
+    const auto batch = static_cast<Index>(std::bit_floor<std::size_t>(std::clamp<Index>(
+        kMeansInBatch / (posterior().components() * fitted_.latents), 1, kLargestBatch)));
     std::vector<Prediction> parts(block_count(inputs.size(), batch));
     std::vector<double> lowest(parts.size() + 1);
     parallel_blocks(inputs.size(), batch, [&](Index begin, Index count) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpclab/base/parallel.hpp"
+#include "gpclab/base/stopwatch.hpp"
 #include "gpclab/model/metric.hpp"
 #include "gpclab/model/split.hpp"
 #include "wrappers.hpp"
@@ -26,6 +27,30 @@ struct Outcome {
   std::optional<double> score{};
   std::string failure{};
 };
+
+/// On all the training rows, since any of them may be chosen.
+std::vector<MemoryNeed> needs_of(const std::vector<Candidate>& all, const FitRequest& request) {
+  std::vector<MemoryNeed> needs(all.size());
+  std::ranges::transform(all, needs.begin(), [&](const Candidate& candidate) {
+    try {
+      return candidate.estimator->memory(request);
+    } catch (const NumericalError&) {
+      return MemoryNeed();  // Its fits will fail in the same way, and say why.
+    }
+  });
+  return needs;
+}
+
+/// The most that any of them may take, of those that are not refused.
+MemoryNeed largest_that_fits(const std::vector<MemoryNeed>& needs) {
+  MemoryNeed largest;
+  for (const MemoryNeed& need : needs) {
+    if (!need.refusal()) {
+      largest.bytes = std::max({largest.bytes, need.bytes, need.peak_bytes});
+    }
+  }
+  return largest;
+}
 
 class CrossValidation final : public Estimator {
  public:
@@ -53,17 +78,37 @@ class CrossValidation final : public Estimator {
         .with("metric", metric_for(data));
   }
 
+  [[nodiscard]] std::vector<Config> candidates(const Dataset& data) const override {
+    std::vector<Config> all;
+    for (const Candidate& candidate : candidates_for(data).second) {
+      const Estimator& estimator = *candidate.estimator;
+      all.push_back(resolve(estimator.completed(resolve(candidate.config), data)));
+      std::ranges::move(estimator.candidates(data), std::back_inserter(all));
+    }
+    return all;
+  }
+
+  [[nodiscard]] bool gives_probabilities(const Dataset& data) const override {
+    return std::ranges::any_of(candidates_for(data).second, [&](const Candidate& candidate) {
+      return candidate.estimator->gives_probabilities(data);
+    });
+  }
+
+  /// It can run if its smallest candidate can, and with room it fits one on every thread.
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
-    MemoryNeed need = inner_->memory(request);
-    need.bytes *= static_cast<double>(thread_count());
+    const std::vector<MemoryNeed> needs = needs_of(candidates_for(request.train).second, request);
+    MemoryNeed need = std::ranges::min(needs, {}, &MemoryNeed::bytes);
+    need.peak_bytes = static_cast<double>(thread_count()) * largest_that_fits(needs).bytes;
     return need;
   }
 
   [[nodiscard]] std::unique_ptr<Model> fit(const FitRequest& request,
                                            const Context& context) const override {
+    Stopwatch watch;
     const auto [grid, all] = candidates_for(request.train);
     const Config metric = metric_for(request.train);
-    const auto [best, score] = choose(all, *registry_.make<Metric>(metric), request.train, context);
+    const auto [best, score] = choose(all, *registry_.make<Metric>(metric), request, context);
+    const double search_seconds = watch.lap();
     auto model = all[best].estimator->fit(request, context);
 
     std::vector<std::string> choices;
@@ -78,6 +123,7 @@ class CrossValidation final : public Estimator {
       }
     }
     Summary summary = model->summary();
+    summary.tuning_seconds += search_seconds;
     summary.diagnostics["cross_validation_score"] = score;
     summary.tuning = fmt::format("of {} points, {} has the best cross-validated {}", all.size(),
                                  fmt::join(choices, " "), metric.at("type").text());
@@ -99,21 +145,24 @@ class CrossValidation final : public Estimator {
     return Config::plain("k_fold").with_path("folds", options["folds"]);
   }
 
+  [[nodiscard]] Config resolve(const Config& estimator) const {
+    return registry_.resolve(Option::component<Estimator>("estimator", ""), estimator);
+  }
+
   /// If the option is a hyperparameter it is also fixed, or an estimator's own tuning would move
   /// it.
   [[nodiscard]] Config held_at(const Config& estimator, const std::string& path,
                                const Config& value) const {
     Config set = estimator.with_path(path, value);
     try {
-      return registry_.resolve(Option::component<Estimator>("estimator", ""),
-                               set.with_path(path + ".fixed", Config::plain("true")));
+      return resolve(set.with_path(path + ".fixed", Config::plain("true")));
     } catch (const InputError&) {
       return set;
     }
   }
 
   /// Every combination; the last path varies fastest.
-  [[nodiscard]] std::vector<Candidate> candidates(const Config& grid, const Dataset& train) const {
+  [[nodiscard]] std::vector<Candidate> expand(const Config& grid, const Dataset& train) const {
     std::vector<Candidate> all(1, Candidate{inner_->completed(options_.at("estimator"), train)});
     for (const Config::Entry& axis : grid.entries()) {
       if (axis.value.items().empty() || all.size() * axis.value.items().size() > kMostCandidates) {
@@ -144,7 +193,7 @@ class CrossValidation final : public Estimator {
       throw InputError(options_.location(),
                        "there is nothing to search, so cross_validation needs a 'grid'");
     }
-    return {grid, candidates(grid, train)};
+    return {grid, expand(grid, train)};
   }
 
   [[nodiscard]] Config metric_for(const Dataset& data) const {
@@ -177,15 +226,22 @@ class CrossValidation final : public Estimator {
     }
   }
 
-  /// The first candidate with the best mean score, and that score. One that fails on any fold is
-  /// out.
+  /// The first candidate with the best mean score, and that score. One that fails on any fold, or
+  /// would not fit in memory, is out.
   [[nodiscard]] std::pair<std::size_t, double> choose(const std::vector<Candidate>& all,
-                                                      const Metric& metric, const Dataset& train,
+                                                      const Metric& metric,
+                                                      const FitRequest& request,
                                                       const Context& context) const {
+    const Dataset& train = request.train;
+    const std::vector<MemoryNeed> needs = needs_of(all, request);
     const std::vector<Fold> parts = folds(train, context.random.fork("inner folds"));
     std::vector<Outcome> outcomes(all.size() * parts.size());
-    parallel_for(std::ssize(outcomes), [&](std::size_t k) {
+    parallel_fits(std::ssize(outcomes), largest_that_fits(needs).concurrency(), [&](std::size_t k) {
       context.checkpoint();
+      if (const auto reason = needs[k / parts.size()].refusal()) {
+        outcomes[k].failure = *reason;
+        return;
+      }
       const Context trial =
           Context{context.random.fork(k % parts.size()), context.should_stop}.quiet();
       outcomes[k] =

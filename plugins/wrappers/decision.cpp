@@ -6,10 +6,13 @@
 namespace gpclab::wrappers {
 namespace {
 
+constexpr const char* kNoProbabilities =
+    "decisions need class probabilities, and this estimator gives none";
+
 struct Rule {
   [[nodiscard]] Prediction operator()(Prediction prediction) const {
     if (prediction.log_probabilities.size() == 0) {
-      throw NumericalError("decisions need class probabilities, and this estimator gives none");
+      throw NumericalError(kNoProbabilities);
     }
     const Array most_probable =
         Array::NullaryExpr(prediction.log_probabilities.rows(),
@@ -46,6 +49,7 @@ class Decision final : public Estimator {
  public:
   explicit Decision(const Options& options)
       : inner_(options.component<Estimator>("estimator")),
+        inner_location_(options["estimator"].location()),
         rule_{options.has("loss") ? std::optional(LossMatrix(options["loss"])) : std::nullopt,
               options["by"].text() == "gap" ? Confidence::gap : Confidence::top,
               options["reject_below"].number()} {}
@@ -58,6 +62,9 @@ class Decision final : public Estimator {
       std::ignore = rule_.losses->for_classes(data.targets.class_count());
     }
     inner_->check(data);
+    if (!inner_->gives_probabilities(data)) {
+      throw InputError(inner_location_, kNoProbabilities);
+    }
   }
 
   [[nodiscard]] Config completed(const Config& resolved, const Dataset& data) const override {
@@ -65,6 +72,9 @@ class Decision final : public Estimator {
   }
   [[nodiscard]] Config usual_grid(const Dataset& train) const override {
     return wrapped_grid(inner_->usual_grid(train));
+  }
+  [[nodiscard]] std::vector<Config> candidates(const Dataset& data) const override {
+    return inner_->candidates(data);
   }
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
     return inner_->memory(request);
@@ -89,6 +99,7 @@ class Decision final : public Estimator {
 
  private:
   std::shared_ptr<const Estimator> inner_;
+  Location inner_location_;
   Rule rule_;
 };
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "gpclab/base/parallel.hpp"
-
+#include "gpclab/base/stopwatch.hpp"
 #include "gpclab/numerics/special.hpp"
 #include "wrappers.hpp"
 
@@ -25,9 +25,10 @@ std::string prefix_of(Index c) { return fmt::format("classes[{}].", c); }
 /// Runs job(c, context) for each class in parallel. Warnings get the class's name, and come in
 /// order.
 void for_each_class(const std::vector<std::string>& classes, const Context& context,
-                    const std::function<void(Index, const Context&)>& job) {
+                    const std::function<void(Index, const Context&)>& job,
+                    Index concurrency = thread_count()) {
   std::vector<std::vector<std::string>> warnings(classes.size());
-  parallel_for(std::ssize(classes), [&](Index c) {
+  parallel_fits(std::ssize(classes), concurrency, [&](Index c) {
     Context own = context;
     own.random = context.random.fork(c);
     own.on_warning = [&](const std::string& message) { warnings[c].push_back(message); };
@@ -87,8 +88,9 @@ Prediction combine(const std::vector<Prediction>& each) {
 
 class OneVsRestModel final : public Model {
  public:
-  OneVsRestModel(std::vector<std::string> classes, Models models)
+  OneVsRestModel(std::vector<std::string> classes, Models models, double tuning_seconds = 0)
       : classes_(std::move(classes)), models_(std::move(models)) {
+    summary_.tuning_seconds = tuning_seconds;
     for (Index c = 0; c < std::ssize(models_); ++c) {
       const Summary& own = models_[c]->summary();
       summary_.status = std::max(summary_.status, own.status);
@@ -163,10 +165,21 @@ class OneVsRest final : public Estimator {
     return wrapped_grid(inner_->usual_grid(against_the_rest(train, 0)));
   }
 
+  [[nodiscard]] std::vector<Config> candidates(const Dataset& data) const override {
+    return inner_->candidates(against_the_rest(data, 0));
+  }
+
+  [[nodiscard]] bool gives_probabilities(const Dataset& data) const override {
+    return inner_->gives_probabilities(against_the_rest(data, 0));
+  }
+
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {
-    MemoryNeed need = inner_->memory({against_the_rest(request.train, 0)});
-    need.bytes *= static_cast<double>(request.train.targets.class_count());
-    return need;
+    const MemoryNeed one = memory_of_one(request);
+    const Index classes = request.train.targets.class_count();
+    return {.bytes = static_cast<double>(classes) * one.bytes,
+            .alternative = one.alternative,
+            .peak_bytes = static_cast<double>(classes) * one.peak_bytes,
+            .latents = classes * std::min<Index>(one.latents, 1)};
   }
 
   [[nodiscard]] std::optional<Config> source() const override { return inner_->source(); }
@@ -183,14 +196,24 @@ class OneVsRest final : public Estimator {
                                            const Context& context) const override {
     check(request.train);
     const std::vector<std::string>& classes = request.train.targets.classes;
+    const Index concurrency = memory_of_one(request).concurrency();
     Models models(classes.size());
-    for_each_class(classes, context, [&](Index c, const Context& own) {
+    Vector fit_seconds(classes.size());
+    Vector tuning_seconds(classes.size());
+    const auto fit_one = [&](Index c, const Context& own) {
       const Summary source = request.source != nullptr ? part_of(*request.source, c) : Summary();
+      Stopwatch watch;
       models[c] = inner_->fit({against_the_rest(request.train, c), false, request.wants_predictions,
                                request.source != nullptr ? &source : nullptr},
                               own);
-    });
-    return std::make_unique<OneVsRestModel>(classes, std::move(models));
+      fit_seconds[c] = watch.lap();
+      tuning_seconds[c] = models[c]->summary().tuning_seconds;
+    };
+    Stopwatch watch;
+    for_each_class(classes, context, fit_one, concurrency);
+    // The fits overlap, so tuning is given its share of the time that has passed.
+    const double share = tuning_seconds.sum() > 0 ? tuning_seconds.sum() / fit_seconds.sum() : 0;
+    return std::make_unique<OneVsRestModel>(classes, std::move(models), share * watch.lap());
   }
 
   [[nodiscard]] std::unique_ptr<Model> restore(const Dataset& train, const SavedFit& saved,
@@ -203,6 +226,10 @@ class OneVsRest final : public Estimator {
   }
 
  private:
+  [[nodiscard]] MemoryNeed memory_of_one(const FitRequest& request) const {
+    return inner_->memory({against_the_rest(request.train, 0)});
+  }
+
   static Summary part_of(const Summary& whole, Index c) {
     Summary part;
     for (NamedValue value : whole.hyperparameters) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include "gpclab/base/parallel.hpp"
 #include "gpclab/model/estimator.hpp"
 
 namespace gpclab::wrappers {
@@ -42,6 +45,14 @@ inline Config wrapped_grid(const Config& grid) {
     axis.key.insert(0, "estimator.");
   }
   return Config::map(std::move(axes));
+}
+
+/// As parallel_for, with at most `concurrency` jobs at once. The other threads help within those.
+inline void parallel_fits(Index count, Index concurrency, const std::function<void(Index)>& job) {
+  const Index round = concurrency < thread_count() ? concurrency : count;
+  for (Index first = 0; first < count; first += round) {
+    parallel_for(std::min(round, count - first), [&](Index k) { job(first + k); });
+  }
 }
 
 void add_cross_validation(Registry& registry);
