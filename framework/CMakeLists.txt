@@ -22,9 +22,10 @@ layer(model coupled.cpp coupled_factors.cpp covariance.cpp decision.cpp estimato
             preprocessor.cpp prior.cpp saved.cpp site_inference.cpp site_sweeps.cpp sites.cpp
             sparse.cpp)
 layer(study agenda.cpp choice.cpp comparison.cpp data_source.cpp expectation.cpp figure_request.cpp
-            method.cpp model_file.cpp override.cpp planner.cpp portrait.cpp provenance.cpp record.cpp
-            record_json.cpp results.cpp runner.cpp scoring.cpp shards.cpp store.cpp stored_study.cpp
-            study.cpp sweep.cpp watchdog.cpp)
+            memory_need.cpp method.cpp model_file.cpp override.cpp planner.cpp portrait.cpp
+            provenance.cpp record.cpp record_json.cpp report_files.cpp results.cpp runner.cpp
+            scoring.cpp shards.cpp source_values.cpp store.cpp stored_study.cpp study.cpp sweep.cpp
+            watchdog.cpp)
 layer(report averages.cpp contours.cpp findings.cpp gallery.cpp gnuplot.cpp markup.cpp page.cpp
              plots_of_models.cpp plots_of_predictions.cpp plots_of_scores.cpp report.cpp scene.cpp
              sheets.cpp significance.cpp standings.cpp text_table.cpp trouble.cpp)

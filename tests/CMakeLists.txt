@@ -9,9 +9,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 gpclab_add_plugin(testing support/plugin.cpp)
-add_library(full_disk MODULE support/full_disk.cpp)
-target_compile_options(full_disk PRIVATE -fno-sanitize=all)
-target_link_options(full_disk PRIVATE -fno-sanitize=all)
+foreach(preloaded count_comparisons full_disk)
+  add_library(${preloaded} MODULE support/${preloaded}.cpp)
+  target_compile_options(${preloaded} PRIVATE -fno-sanitize=all)
+  target_link_options(${preloaded} PRIVATE -fno-sanitize=all)
+endforeach()
 
 # Parts of plugins that are worth testing by themselves.
 set(parts generative/markov.cpp generative/mixture.cpp variational/logit_site.cpp)
@@ -34,9 +36,10 @@ target_link_libraries(tests PRIVATE gpclab_internal Boost::headers Catch2::Catch
 target_compile_definitions(tests PRIVATE
   GPCLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   GPCLAB_PROGRAM="$<TARGET_FILE:program>"
+  GPCLAB_COUNT_COMPARISONS="$<TARGET_FILE:count_comparisons>"
   GPCLAB_FULL_DISK="$<TARGET_FILE:full_disk>"
   GPCLAB_TEST_PLUGIN="$<TARGET_FILE:testing_plugin>")
-add_dependencies(tests full_disk plugins program testing_plugin)
+add_dependencies(tests count_comparisons full_disk plugins program testing_plugin)
 set(timeout 900)
 if(GPCLAB_SANITIZE)
   set(timeout 3600)

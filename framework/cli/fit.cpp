@@ -211,7 +211,9 @@ Exit fit_command(const Arguments& arguments) {
   }
 
   const FitRequest request{train, json && !no_gradient, test != nullptr || !model_file.empty()};
-  Record record = run_visibly(*estimator, {request, test, false, joint}, seed, threads);
+  Record record =
+      run_visibly(*estimator, {.fit = request, .test = test, .joint = joint, .becomes_json = json},
+                  seed, threads);
   record.warnings.insert(record.warnings.begin(), notices.begin(), notices.end());
   const Scores scores =
       test != nullptr && !record.failed() ? score_test(record.trial, registry) : Scores();

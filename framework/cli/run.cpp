@@ -25,7 +25,7 @@ void print_plan(const Study& study, const ResultFolder& folder, const std::optio
   for (std::size_t j = 0; const Job& job : study.jobs) {
     const Index missing = std::ranges::count(shards[j++], shard.index);
     total += missing;
-    rows.push_back({job.setting.dataset, job.setting.method, point_text(job.setting.point),
+    rows.push_back({job.setting.dataset, job.setting.method, job.setting.label(),
                     std::to_string(job.partition->source->data.size()),
                     std::to_string(job.keys.size()), std::to_string(missing)});
   }
@@ -37,9 +37,9 @@ Exit conclude(const Study& study, const Results& results, const ResultFolder& fo
               const RunOptions& options) {
   const Exit exit =
       options.shard ? print_share(results, folder) : print_results(study, results, folder);
-  if (results.interrupted && results.count(Status::skipped) > 0) {
+  if (const Index left = results.count_interrupted(); left > 0) {
     fmt::print(stderr, "interrupted with {} to do; the same command resumes\n",
-               counted(results.count(Status::skipped), "cell"));
+               counted(left, "cell"));
   }
   return interrupted ? Exit::interrupted : exit;
 }

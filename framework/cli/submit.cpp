@@ -31,7 +31,7 @@ double usual_gigabytes(const Study& study, int threads) {
   double largest = 0;
   with_threads(threads, [&] {
     for (const Job& job : study.jobs) {
-      largest = std::max(largest, job.memory());
+      largest = std::max(largest, job.memory().bytes);
     }
   });
   return std::ceil((1.25 * (threads * largest + resident_bytes()) + 0.3e9) / 1e8) / 10;

@@ -31,10 +31,12 @@ std::string census(const Results& results) {
     });
   }
   const Index failed = results.count(Status::failed);
-  const Index skipped = results.count(Status::skipped);
-  return fmt::format("{} cells: {} computed, {} reused, {} failed{}", cells,
-                     cells - reused - failed - skipped, reused, failed,
-                     skipped > 0 ? fmt::format(", {} skipped", skipped) : "");
+  const Index stopped = results.count_interrupted();
+  const Index skipped = results.count(Status::skipped) - stopped;
+  return fmt::format("{} cells: {} computed, {} reused, {} failed{}{}", cells,
+                     cells - reused - failed - skipped - stopped, reused, failed,
+                     skipped > 0 ? fmt::format(", {} skipped", skipped) : "",
+                     stopped > 0 ? fmt::format(", {} interrupted", stopped) : "");
 }
 
 bool is_whole(const Results& results) {

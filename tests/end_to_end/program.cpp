@@ -64,7 +64,7 @@ std::vector<std::string> timeless_cells(const std::filesystem::path& folder) {
   std::vector<std::string> cells;
   for (Row row; table->next(row);) {
     for (std::size_t column = 0; column < row.cells.size(); ++column) {
-      if (table->names[column] != "seconds") {
+      if (!table->names[column].ends_with("seconds")) {
         cells.push_back(fmt::format("{}={}", table->names[column], row.cells[column]));
       }
     }

@@ -34,7 +34,7 @@ inline Outcome gpclab(std::vector<std::string> arguments, std::vector<std::strin
 /// Returns once a folder holds this many files, or after a minute.
 void await_files(const std::filesystem::path& folder, long count);
 
-/// A result folder's results.csv, without the column of seconds.
+/// A result folder's results.csv, without the columns of seconds.
 std::vector<std::string> timeless_cells(const std::filesystem::path& folder);
 
 }  // namespace gpclab::tests

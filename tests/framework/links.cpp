@@ -21,7 +21,7 @@ methods:
   const Results results = bench.run(yaml);
   const Study plan = bench.plan(yaml);
   REQUIRE(results.series.size() == 7);
-  CHECK(results.series[1].setting.text() == "crabs / last / likelihood=logit");
+  CHECK(results.series[1].setting.text() == "crabs / last / first.likelihood=logit");
   const auto fitted = [&](int job, int split, const char* path) {
     const Record record =
         ResultFolder(bench.scratch / "out").load_success(plan.jobs[job].keys[split]).value();

@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "base/files.hpp"
 #include "report/averages.hpp"
 #include "report/markup.hpp"
@@ -12,6 +14,7 @@ std::string timeless_csv(Results results) {
   for (Series& series : results.series) {
     for (CellResult& cell : series.cells) {
       cell.seconds = 0;
+      cell.tuning_seconds.reset();
     }
   }
   return results.csv();
@@ -203,7 +206,13 @@ TEST_CASE("A result folder of format version 1 opens whole") {
     }
   }
   CHECK(cells == 4);
-  CHECK(gather(read_stored_study(folder, {}, registry()), folder).csv() == table);
+  // Its cells did not time their tuning, so those two columns are empty.
+  std::istringstream lines(table);
+  std::string expected;
+  for (std::string line; std::getline(lines, line);) {
+    expected += line + (expected.empty() ? ",tuning_seconds,inference_seconds\n" : ",,\n");
+  }
+  CHECK(gather(read_stored_study(folder, {}, registry()), folder).csv() == expected);
 }
 
 }  // namespace gpclab::tests

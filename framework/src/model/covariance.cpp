@@ -119,11 +119,36 @@ class RootSystem final : public SiteSystem {
   std::optional<Symmetric> inverse_;
 };
 
-/// The highest rank at which a root is worth having and fits in memory. A fit holds up to three
-/// matrices of its size.
-Index largest_rank(Index rows) {
+/// The highest rank at which a root is worth having, and this many matrices of its size fit in
+/// memory.
+Index largest_rank(Index rows, double matrices) {
   const auto n = static_cast<double>(rows);
-  return static_cast<Index>(n * std::min(0.25, matrices_that_fit(n) / 3));
+  return static_cast<Index>(n * std::min(0.25, matrices_that_fit(n) / matrices));
+}
+
+// Samples double in size until one has redundant rows. The last has an eighth of all, so a failed
+// search costs about a hundredth of a factorisation. It ends sooner at a sample whose own rank is
+// above `most`.
+std::optional<Index> sample_rank(const Prior& prior, const Inputs& train, Index most) {
+  constexpr Index kFewestRows = 64;
+  Index stride = 8;
+  while (train.size() / stride >= 4 * kFewestRows) {
+    stride *= 2;
+  }
+  for (; stride >= 8 && train.size() / stride >= kFewestRows; stride /= 2) {
+    std::vector<Index> rows(train.size() / stride);
+    std::ranges::generate(rows, [&, row = Index{0}]() mutable { return stride * row++; });
+    Symmetric sample = prior.gram(train.select(rows));
+    const double negligible = kNumericalRank * sample.lower.diagonal().maxCoeff();
+    const Index rank = factorize_pivoted(std::move(sample), negligible).root.cols();
+    if (4 * rank < 3 * std::ssize(rows)) {
+      return rank;
+    }
+    if (rank > most) {
+      break;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -139,35 +164,17 @@ bool Covariance::allowed_root(const Options& options) {
   return !options.has("low_rank") || options["low_rank"].flag();
 }
 
-// Samples double in size until one has redundant rows. The last has an eighth of all, so a failed
-// search costs about a hundredth of a factorisation. It ends sooner at a sample whose own rank is
-// too high for memory, so that no sample takes more than a quarter of that.
+// An estimate of memory allows for three times this rank, in two matrices at least. A higher rank
+// than memory allows for that would be refused, so it is not sought.
 std::optional<Index> Covariance::likely_rank(const Prior& prior, const Inputs& train) {
-  constexpr Index kFewestRows = 64;
-  Index stride = 8;
-  while (train.size() / stride >= 4 * kFewestRows) {
-    stride *= 2;
-  }
-  for (; stride >= 8 && train.size() / stride >= kFewestRows; stride /= 2) {
-    std::vector<Index> rows(train.size() / stride);
-    std::ranges::generate(rows, [&, row = Index{0}]() mutable { return stride * row++; });
-    Symmetric sample = prior.gram(train.select(rows));
-    const double negligible = kNumericalRank * sample.lower.diagonal().maxCoeff();
-    const Index rank = factorize_pivoted(std::move(sample), negligible).root.cols();
-    if (4 * rank < 3 * std::ssize(rows)) {
-      return rank;
-    }
-    if (rank > largest_rank(train.size())) {
-      break;
-    }
-  }
-  return std::nullopt;
+  return sample_rank(prior, train, largest_rank(train.size(), 6));
 }
 
 Covariance::Covariance(const Prior& prior, Inputs train, bool may_use_root, bool wants_adjoint)
     : prior_(prior), train_(std::move(train)) {
-  if (may_use_root && likely_rank(prior, train_)) {
-    if (auto factor = low_rank_factor(prior, train_, largest_rank(train_.size()), left_out_)) {
+  const Index most = largest_rank(train_.size(), 3);  // A fit holds up to three.
+  if (may_use_root && sample_rank(prior, train_, most)) {
+    if (auto factor = low_rank_factor(prior, train_, most, left_out_)) {
       root_ = factor->root.transpose();
       pivots_ = std::move(factor->pivots);
       return;

@@ -142,7 +142,9 @@ LatentMarginals SitePosterior::marginals(const Inputs& inputs) const {
 
 std::optional<Matrix> SitePosterior::joint_covariance(const Inputs& inputs) const {
   const Matrix cross = prior_.cross(train_, inputs);
-  return prior_.gram(inputs).dense() - product(cross, Use::transposed, factor_ * cross, Use::plain);
+  Matrix joint = prior_.gram(inputs).dense();
+  joint -= product(cross, Use::transposed, factor_ * cross, Use::plain);
+  return joint;
 }
 
 NamedArrays SitePosterior::save() const {

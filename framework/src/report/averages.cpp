@@ -51,6 +51,19 @@ Average average_seconds(const Series& series) {
   return average(seconds);
 }
 
+Average average_inference_seconds(const Series& series) {
+  std::vector<double> seconds;
+  for (const CellResult& cell : series.cells) {
+    if (!cell.scores.empty()) {
+      if (!cell.inference_seconds()) {
+        return {};
+      }
+      seconds.push_back(*cell.inference_seconds());
+    }
+  }
+  return average(seconds);
+}
+
 Verdict judge(const Expectation& expectation, const Results& results) {
   bool whole = true;
   const auto mean = [&](std::size_t k) {

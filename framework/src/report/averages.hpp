@@ -24,6 +24,8 @@ Average average(const std::vector<double>& values);
 Average average_score(const Series& series, std::size_t metric);
 /// Over the cells that succeeded.
 Average average_seconds(const Series& series);
+/// The same without their tuning. It counts no cell unless all of them timed their tuning apart.
+Average average_inference_seconds(const Series& series);
 
 struct Verdict {
   /// Nothing unless every cell concerned has a value.

@@ -110,8 +110,8 @@ std::string winner(const Contest& contest, const Results& results, std::size_t m
   }
   if (top.picked) {
     return fmt::format("On {}, the best point of {} by {} is {}, with {} {}.", contest.name,
-                       top.name, results.metrics[0].name, point_text(top.series->setting.point),
-                       column.name, score.text());
+                       top.name, results.metrics[0].name, top.series->setting.label(), column.name,
+                       score.text());
   }
   if (alone) {
     return fmt::format("On {}, the {} of {} is {}.", contest.name, column.name, top.name,

@@ -101,18 +101,37 @@ std::string file_name(const std::string& words) {
   return name.substr(0, name.find_last_not_of('-') + 1);
 }
 
+/// How to get the predictions on a grid that a figure lacks. It gives a command only if that is
+/// known to run: a run refuses such a figure for any data set that has no grid.
+std::string remedy_for_missing_grid(const Agenda& agenda, const Results& results,
+                                    const ResultFolder& folder) {
+  for (const FigureRequest& request : agenda.report.figures) {
+    for (const std::size_t k : request.portrait() ? request.series : std::vector<std::size_t>()) {
+      const Series& series = results.series[k];
+      if (!series.features) {
+        return "it needs data of one or two numeric features, and a run that asks for the figure";
+      }
+      if (!can_portray(*series.features)) {
+        return fmt::format("a run can supply it once the figure's 'dataset' leaves out '{}'",
+                           series.setting.dataset);
+      }
+    }
+  }
+  std::string remedy = fmt::format("this run supplies it: gpclab run {} --out {}",
+                                   shell_word(agenda.file.empty() ? "STUDY.yaml" : agenda.file),
+                                   shell_word(folder.path().string()));
+  for (const std::string& assignment : agenda.overrides) {
+    remedy.append(" --set ").append(shell_word(assignment));
+  }
+  return remedy;
+}
+
 class Curator {
  public:
   Curator(const Agenda& agenda, const Results& results, const ResultFolder& folder)
       : results_(results),
         folder_(folder),
-        rerun_(fmt::format("gpclab run {} --out {}",
-                           shell_word(agenda.file.empty() ? "STUDY.yaml" : agenda.file),
-                           shell_word(folder.path().string()))) {
-    for (const std::string& assignment : agenda.overrides) {
-      rerun_.append(" --set ").append(shell_word(assignment));
-    }
-  }
+        remedy_(remedy_for_missing_grid(agenda, results, folder)) {}
 
   void hang(const FigureRequest& request, bool asked) {
     static const std::map<std::string, Figures (*)(const Scene&)> plots{
@@ -151,7 +170,7 @@ class Curator {
       }
       std::string caveat;
       for (Figure& figure :
-           plots.at(type)({results_, folder_, request, series_at(results_, positions), rerun_,
+           plots.at(type)({results_, folder_, request, series_at(results_, positions), remedy_,
                            asked ? gallery.gaps : unheeded, caveat})) {
         figure.caption += caveat;
         const std::string stem = file_name(fmt::format("{} {}", kind, figure.subject));
@@ -173,7 +192,7 @@ class Curator {
  private:
   const Results& results_;
   const ResultFolder& folder_;
-  std::string rerun_;
+  std::string remedy_;
   std::set<std::pair<std::string, std::string>> asked_;
   std::set<std::string> names_;
 };

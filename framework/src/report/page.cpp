@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "report/markup.hpp"
+#include "study/report_files.hpp"
 
 namespace gpclab {
 namespace {
@@ -91,9 +92,9 @@ std::string Page::html() const {
         links("figures/" + picture.name,
               {{"pdf", "PDF"}, {"svg", "SVG"}, {"dat", "data"}, {"gp", "script"}}));
   }
-  html += fmt::format("{}<h2>Failures and warnings</h2>\n{}<h2>Provenance</h2>\n<table>\n",
-                      pictures.empty() ? "" : "</div>\n",
-                      troubles.empty() ? "<p>None.</p>\n" : html_list(troubles));
+  html += fmt::format(
+      "{}<h2>Failures and warnings</h2>\n{}{}\n<table>\n", pictures.empty() ? "" : "</div>\n",
+      troubles.empty() ? "<p>None.</p>\n" : html_list(troubles), kProvenanceHeading);
   for (const auto& [name, value] : provenance) {
     html += fmt::format("<tr><td>{}</td><td>{}</td></tr>\n", html_text(name), html_text(value));
   }

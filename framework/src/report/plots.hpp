@@ -1,10 +1,15 @@
 // Each kind of figure, from a study's results and stored records.
 #pragma once
 
+#include <set>
+
 #include "report/figure.hpp"
 #include "study/scoring.hpp"
 
 namespace gpclab {
+
+/// The swept paths at which all the series have one value.
+std::set<std::string> constant_paths(const std::vector<const Series*>& series);
 
 /// What one request draws on one data set.
 struct Scene {
@@ -12,12 +17,13 @@ struct Scene {
   const ResultFolder& folder;
   const FigureRequest& request;
   std::vector<const Series*> series;
-  /// The command that would store what it needs.
-  std::string rerun;
+  /// How to make the cells store what it needs.
+  std::string remedy;
   /// Gets the reason for each figure that cannot be drawn.
   std::vector<std::string>& gaps;
   /// Gets the end of every caption.
   std::string& caveat;
+  std::set<std::string> constant = constant_paths(series);
 
   [[nodiscard]] const std::string& dataset() const { return series[0]->setting.dataset; }
   [[nodiscard]] const MetricColumn& metric() const { return results.metrics[request.metric]; }

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "base/text.hpp"
 #include "report/averages.hpp"
 #include "report/contours.hpp"
 #include "report/plots.hpp"
@@ -168,18 +169,35 @@ class Easel {
   Targets train_;
 };
 
+/// Why no run could supply the scene's figure for data with these features, if none could.
+std::optional<std::string> why_unsuited(const Scene& scene, const FeatureCount& features) {
+  const bool needs_line = scene.request.type() == "prior_draws";
+  if (can_portray(features) && (!needs_line || features.numeric == 1)) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "it needs {} and no other, and the data has {}{}",
+      needs_line ? "one numeric feature" : "one or two numeric features",
+      counted(features.numeric, "numeric feature"),
+      features.text > 0 ? fmt::format(" and {} of categories or text", features.text) : "");
+}
+
 void for_each_portrait(
     const Scene& scene,
     const std::function<void(const Easel&, const Portrait&, const std::string&)>& draw) {
   for (const Series* series : scene.few()) {
+    if (const auto reason =
+            series->features ? why_unsuited(scene, *series->features) : std::nullopt) {
+      scene.lack(*reason);
+      continue;
+    }
     const std::string name = scene.name(*series);
     const auto record = scene.folder.load_success(series->keys.at(0));
     if (!record) {
       scene.lack(fmt::format("{} has no result on the first split", name));
     } else if (const auto found = record->portraits.find(scene.request.portrait()->key());
                found == record->portraits.end()) {
-      scene.lack(fmt::format("the cell of {} does not store it; this run supplies it: {}", name,
-                             scene.rerun));
+      scene.lack(fmt::format("the cell of {} does not store it; {}", name, scene.remedy));
     } else if (!found->second.obstacle.empty()) {
       scene.lack(fmt::format("{} cannot predict on a grid: {}", name, found->second.obstacle));
     } else {

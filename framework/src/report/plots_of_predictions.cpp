@@ -15,6 +15,8 @@ std::optional<Trial> pooled(const Scene& scene, const Series& series) {
   if (records.empty() || !records[0].trial.prediction.classifies()) {
     return std::nullopt;
   }
+  const bool lacks_confidence = std::ranges::any_of(
+      records, [](const Record& each) { return each.trial.prediction.confidence.size() == 0; });
   std::vector<Prediction> parts;
   std::vector<double> labels;
   for (const Record& record : records) {
@@ -23,9 +25,7 @@ std::optional<Trial> pooled(const Scene& scene, const Series& series) {
     part.labels = Vector::NullaryExpr(record.trial.test.size(), [&](Index i) {
       return static_cast<double>(record.trial.prediction.label(i));
     });
-    if (std::ranges::any_of(records, [](const Record& each) {
-          return each.trial.prediction.confidence.size() == 0;
-        })) {
+    if (lacks_confidence) {
       part.confidence.resize(0, 0);
     }
     std::ranges::copy(record.trial.test.values.reshaped(), std::back_inserter(labels));

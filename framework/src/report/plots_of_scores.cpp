@@ -51,14 +51,15 @@ struct Line {
 /// The series that differ only along the paths.
 std::vector<Line> lines_along(const Scene& scene, const std::vector<std::string>& paths) {
   std::vector<Line> lines;
+  std::map<std::string, std::size_t> positions;
   for (const Series* series : scene.series) {
     Series rest{series->setting, {}};
     std::erase_if(rest.setting.point, [&](const Config::Entry& entry) {
       return entry.value.is_number() && std::ranges::count(paths, entry.key) > 0;
     });
     const std::string name = scene.name(rest);
-    const auto line = std::ranges::find(lines, name, &Line::name);
-    (line != lines.end() ? *line : lines.emplace_back(Line{name})).series.push_back(series);
+    const auto [position, is_new] = positions.try_emplace(name, lines.size());
+    (is_new ? lines.emplace_back(Line{name}) : lines[position->second]).series.push_back(series);
   }
   if (lines.size() > kMostLines) {
     scene.admit_to(kMostLines, lines.size());
@@ -210,13 +211,24 @@ Figures plot_contours(const Scene& scene) {
   return figures;
 }
 
+// Tuning is left out, or a method that takes another's hyperparameters would seem the faster for
+// it.
 Figures plot_error_time(const Scene& scene) {
+  const bool apart = std::ranges::all_of(scene.series, [](const Series* series) {
+    return average_inference_seconds(*series).count == average_seconds(*series).count;
+  });
   Figure figure{
       scene.dataset(),
-      fmt::format("{} against the time that a cell took to fit and predict.", scene.metric().name),
-      {"seconds", true},
+      fmt::format("{} against the time that a cell took to fit and predict, {}.",
+                  scene.metric().name,
+                  apart ? "without any tuning"
+                        : "with any tuning, which these cells did not time apart; a method that "
+                          "tunes does not compare with one that takes its hyperparameters"),
+      {apart ? "inference seconds" : "seconds, with any tuning", true},
       {scene.metric().name, true}};
-  const auto seconds = [](const Series& series) { return average_seconds(series).mean; };
+  const auto seconds = [&](const Series& series) {
+    return (apart ? average_inference_seconds(series) : average_seconds(series)).mean;
+  };
   for (int colour = 0; Line & line : lines_along(scene, numeric_sweeps(scene.series, 2))) {
     std::ranges::stable_sort(line.series, {},
                              [&](const Series* series) { return seconds(*series); });

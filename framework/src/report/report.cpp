@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <sstream>
 
 #include "base/files.hpp"
 #include "base/process.hpp"
@@ -15,76 +14,45 @@
 #include "report/markup.hpp"
 #include "report/page.hpp"
 #include "report/trouble.hpp"
+#include "study/report_files.hpp"
 
 namespace gpclab {
 namespace {
 
-/// One of the report's folders. It lists the files that are its own, so that it can remove them
-/// when they are out of date and leave a user's alone.
-class ReportFolder {
- public:
-  explicit ReportFolder(std::filesystem::path path) : path_(std::move(path)) {
-    create_directories(path_);
-    std::istringstream earlier(exists(path_ / kList) ? read_file(path_ / kList) : "");
-    for (std::string name; std::getline(earlier, name);) {
-      if (std::error_code ignored; !name.empty() && name.find('/') == std::string::npos) {
-        remove(path_ / name, ignored);
-      }
-    }
-  }
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
-  /// Before they are written: a file for each stem and ending.
-  void claim(const std::vector<std::string>& stems,
-             std::initializer_list<const char*> endings) const {
-    std::string list;
-    for (const std::string& stem : stems) {
-      for (const char* ending : endings) {
-        list += fmt::format("{}.{}\n", stem, ending);
-      }
-    }
-    write_atomically(path_ / kList, list);
-  }
-
- private:
-  static constexpr const char* kList = ".written";
-  std::filesystem::path path_;
-};
-
 std::vector<Sheet> write_tables(const Agenda& agenda, const Results& results,
-                                const ReportFolder& tables) {
+                                const std::filesystem::path& tables) {
   std::vector<Sheet> sheets{expectation_sheet(agenda.expectations, results), summary_sheet(results),
                             distance_sheet(results), rank_sheet(results)};
   std::erase_if(sheets, [](const Sheet& sheet) { return sheet.rows.empty(); });
   std::vector<std::string> names;
   std::ranges::transform(sheets, std::back_inserter(names), &Sheet::name);
-  tables.claim(names, {"tex", "md", "csv"});
+  claim_report_files(tables, names, {"tex", "md", "csv"});
   for (const Sheet& sheet : sheets) {
-    write_atomically(tables.path() / (sheet.name + ".tex"), as_latex(sheet));
-    write_atomically(tables.path() / (sheet.name + ".md"), as_markdown(sheet));
-    write_atomically(tables.path() / (sheet.name + ".csv"), as_csv(sheet));
+    write_atomically(tables / (sheet.name + ".tex"), as_latex(sheet));
+    write_atomically(tables / (sheet.name + ".md"), as_markdown(sheet));
+    write_atomically(tables / (sheet.name + ".csv"), as_csv(sheet));
   }
   return sheets;
 }
 
 /// Fills in the picture, or returns why not; both stay empty for an empty figure that nobody asked
 /// for.
-std::string draw(const Exhibit& exhibit, const ReportFolder& figures, Page::Picture& picture) {
+std::string draw(const Exhibit& exhibit, const std::filesystem::path& figures,
+                 Page::Picture& picture) {
   const Drawing drawing = to_gnuplot(exhibit.figure, exhibit.name);
   if (drawing.script.empty()) {
     return exhibit.asked ? fmt::format("the figure '{}' has no values to show", exhibit.name) : "";
   }
-  write_atomically(figures.path() / (exhibit.name + ".dat"), drawing.data);
-  write_atomically(figures.path() / (exhibit.name + ".gp"), drawing.script);
+  write_atomically(figures / (exhibit.name + ".dat"), drawing.data);
+  write_atomically(figures / (exhibit.name + ".gp"), drawing.script);
   const Finished run =
-      run_program({"gnuplot", "--default-settings", exhibit.name + ".gp"}, figures.path());
+      run_program({"gnuplot", "--default-settings", exhibit.name + ".gp"}, figures);
   if (run.status == Finished::kNotFound) {
     return "gnuplot is not installed, so the figures have only their data and scripts; install it, "
            "and run 'gpclab report'";
   }
   // It does not notice a full disk.
-  std::string svg = run.status == 0 ? read_file(figures.path() / (exhibit.name + ".svg")) : "";
+  std::string svg = run.status == 0 ? read_file(figures / (exhibit.name + ".svg")) : "";
   if (!trim(svg).ends_with("</svg>")) {
     return fmt::format("gnuplot could not draw '{}': {}", exhibit.name, trim(run.errors));
   }
@@ -96,11 +64,11 @@ std::string draw(const Exhibit& exhibit, const ReportFolder& figures, Page::Pict
   return "";
 }
 
-std::vector<Page::Picture> draw_all(Gallery& gallery, const ReportFolder& figures,
+std::vector<Page::Picture> draw_all(Gallery& gallery, const std::filesystem::path& figures,
                                     const Context& context) {
   std::vector<std::string> names;
   std::ranges::transform(gallery.exhibits, std::back_inserter(names), &Exhibit::name);
-  figures.claim(names, {"dat", "gp", "svg", "pdf"});
+  claim_report_files(figures, names, {"dat", "gp", "svg", "pdf"});
   std::vector<Page::Picture> pictures(names.size());
   std::vector<std::string> obstacles(names.size());
   parallel_for(std::ssize(names), [&](Index k) {
@@ -144,12 +112,13 @@ std::vector<std::string> write_report(const Agenda& agenda, const Results& resul
                                       const ResultFolder& folder, const Context& context) {
   const Config* const description = agenda.config.find("description");
   Gallery gallery = plan_gallery(agenda, results, folder);
+  remove_report(folder.path());
   Page page{
       .title = agenda.file.empty() ? "Study" : std::filesystem::path(agenda.file).stem().string(),
       .description = description != nullptr ? description->text() : "",
       .findings = findings(results, agenda.expectations),
-      .sheets = write_tables(agenda, results, ReportFolder(folder.path() / "tables")),
-      .pictures = draw_all(gallery, ReportFolder(folder.path() / "figures"), context),
+      .sheets = write_tables(agenda, results, folder.path() / "tables"),
+      .pictures = draw_all(gallery, folder.path() / "figures", context),
       .troubles = trouble_lines(results),
       .provenance = provenance_of(folder.manifest()),
       .study = json_text(config_json(agenda.config), 2)};

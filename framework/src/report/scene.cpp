@@ -7,32 +7,42 @@
 
 namespace gpclab {
 
+std::set<std::string> constant_paths(const std::vector<const Series*>& series) {
+  std::set<std::string> paths;
+  for (const Config::Entry& entry : series[0]->setting.point) {
+    if (std::ranges::all_of(series,
+                            [&](const Series* other) { return other->setting.is_at({entry}); })) {
+      paths.insert(entry.key);
+    }
+  }
+  return paths;
+}
+
 std::string Scene::name(const Series& one) const {
   SweepPoint point = one.setting.point;
-  std::erase_if(point, [&](const Config::Entry& entry) {
-    return std::ranges::all_of(series,
-                               [&](const Series* other) { return other->setting.is_at({entry}); });
-  });
+  std::erase_if(point, [&](const Config::Entry& entry) { return constant.contains(entry.key); });
   // The last part of a path will do, unless another has it too or it says nothing by itself.
   for (Config::Entry& entry : point) {
     const std::string last = entry.key.substr(entry.key.rfind('.') + 1);
     const auto ends_alike = [&](const Config::Entry& other) { return other.key.ends_with(last); };
-    if (last != "type" && last != "value" &&
+    if (last != "type" && last != "value" && !one.setting.owners.contains(entry.key) &&
         std::ranges::count_if(one.setting.point, ends_alike) == 1) {
       entry.key = last;
     }
   }
-  return point.empty() ? one.setting.method : one.setting.method + " " + point_text(point);
+  return point.empty() ? one.setting.method
+                       : one.setting.method + " " + point_text(one.setting.labelled(point));
 }
 
 std::vector<const Series*> Scene::few() const {
   if (series.size() <= kMostLines) {
     return series;
   }
+  const std::set<const Series*> own(series.begin(), series.end());
   std::vector<const Series*> shown;
   for (const Contest& contest : contests(results)) {
     for (const Contender& each : contest.contenders) {
-      if (shown.size() < kMostLines && std::ranges::count(series, each.series) > 0) {
+      if (shown.size() < kMostLines && own.contains(each.series)) {
         shown.push_back(each.series);
       }
     }
@@ -60,7 +70,10 @@ void Scene::admit_to(std::size_t shown, std::size_t settings) const {
 }
 
 void Scene::lack(const std::string& reason) const {
-  gaps.push_back(fmt::format("the figure '{}' on {}: {}", request.type(), dataset(), reason));
+  std::string gap = fmt::format("the figure '{}' on {}: {}", request.type(), dataset(), reason);
+  if (gaps.empty() || gaps.back() != gap) {
+    gaps.push_back(std::move(gap));
+  }
 }
 
 }  // namespace gpclab

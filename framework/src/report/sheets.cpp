@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "base/text.hpp"
@@ -15,7 +17,7 @@ namespace {
 using Entries = std::vector<Sheet::Entry>;
 
 Entries heading(const Setting& setting) {
-  return {{setting.dataset}, {setting.method}, {point_text(setting.point)}};
+  return {{setting.dataset}, {setting.method}, {setting.label()}};
 }
 
 Sheet::Entry score_entry(const Series& series, std::size_t metric, Index cells) {
@@ -27,6 +29,15 @@ Sheet::Entry score_entry(const Series& series, std::size_t metric, Index cells) 
                               ? fmt::format(" ({})", counted(score.count, "cell"))
                               : ""),
           score};
+}
+
+std::string seconds_text(const Average& time) {
+  return time.count == 0 ? "-" : fmt::format("{:.{}f}", time.mean, time.mean < 0.01 ? 4 : 3);
+}
+
+bool has_tuning_time(const Series& series) {
+  return std::ranges::any_of(series.cells,
+                             [](const CellResult& cell) { return cell.tuning_seconds > 0; });
 }
 
 std::string sweep_note(const Results& results) {
@@ -60,13 +71,18 @@ Sheet summary_sheet(const Results& results) {
   const std::span metrics = std::span(results.metrics).first(metric_count(results));
   std::ranges::transform(metrics, std::back_inserter(sheet.header), &MetricColumn::name);
   sheet.header.emplace_back("seconds");
+  const bool tuned = std::ranges::any_of(results.series, has_tuning_time);
+  if (tuned) {
+    sheet.header.emplace_back("inference_seconds");
+  }
   const bool shows_evidence = std::ranges::any_of(metrics, &MetricColumn::is_evidence);
   bool picked = false;
   bool tested = false;
   for (const Contest& contest : contests(results)) {
-    std::vector<std::vector<const Contender*>> best;
+    std::vector<std::set<const Contender*>> best;
     for (std::size_t m = 0; m < metrics.size(); ++m) {
-      tested = !best.emplace_back(leaders(contest, results, m)).empty() || tested;
+      const std::vector<const Contender*> found = leaders(contest, results, m);
+      tested = !best.emplace_back(found.begin(), found.end()).empty() || tested;
     }
     for (const Contender& each : contest.contenders) {
       const Series& series = *each.series;
@@ -77,11 +93,12 @@ Sheet summary_sheet(const Results& results) {
                          ? std::to_string(time.count)
                          : fmt::format("{} of {}", time.count, series.cells.size())});
       for (std::size_t m = 0; m < metrics.size(); ++m) {
-        row.emplace_back(score_entry(series, m, time.count)).bold =
-            std::ranges::count(best[m], &each) > 0;
+        row.emplace_back(score_entry(series, m, time.count)).bold = best[m].contains(&each);
       }
-      row.push_back(
-          {time.count == 0 ? "-" : fmt::format("{:.{}f}", time.mean, time.mean < 0.01 ? 4 : 3)});
+      row.push_back({seconds_text(time)});
+      if (tuned) {
+        row.push_back({seconds_text(average_inference_seconds(series))});
+      }
       picked = picked || each.picked;
     }
   }
@@ -89,6 +106,9 @@ Sheet summary_sheet(const Results& results) {
     sheet.caption +=
         " In bold are those that a paired t-test at the 5% level, corrected for overlapping folds, "
         "cannot tell from the best.";
+  }
+  if (tuned) {
+    sheet.caption += " The seconds include any tuning, and the inference seconds leave it out.";
   }
   if (picked) {
     sheet.note = sweep_note(results);
@@ -134,12 +154,16 @@ Sheet rank_sheet(const Results& results) {
   Sheet sheet{"ranks", "Average ranks across the data sets; 1 is the best.", {"method"}, 1};
   std::vector<Ranking> rankings;
   std::vector<std::string> names;
+  std::map<std::string, std::map<std::size_t, double>> ranks;  // By name and ranking.
   for (std::size_t m = 0; m < metric_count(results); ++m) {
     if (auto ranking = rank_across_datasets(results, m)) {
       sheet.header.push_back(results.metrics[m].name);
-      std::ranges::copy_if(ranking->names, std::back_inserter(names), [&](const std::string& name) {
-        return std::ranges::count(names, name) == 0;
-      });
+      for (Index k = 0; const std::string& name : ranking->names) {
+        if (!ranks.contains(name)) {
+          names.push_back(name);
+        }
+        ranks[name].emplace(rankings.size(), ranking->test.mean_ranks[k++]);
+      }
       rankings.push_back(std::move(*ranking));
     }
   }
@@ -151,8 +175,8 @@ Sheet rank_sheet(const Results& results) {
   };
   for (const std::string& name : names) {
     add_row(name, [&](const Ranking& ranking) {
-      const Index k = std::ranges::find(ranking.names, name) - ranking.names.begin();
-      return k < std::ssize(ranking.names) ? fmt::format("{:.2f}", ranking.test.mean_ranks[k]) : "";
+      const auto rank = ranks[name].find(&ranking - rankings.data());
+      return rank != ranks[name].end() ? fmt::format("{:.2f}", rank->second) : "";
     });
   }
   if (!rankings.empty()) {

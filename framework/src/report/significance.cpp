@@ -1,5 +1,6 @@
 #include "report/significance.hpp"
 
+#include <algorithm>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 
@@ -26,10 +27,16 @@ std::optional<double> paired_p_value(const std::vector<double>& differences, dou
 }
 
 Friedman friedman_test(const Matrix& values) {
-  const Matrix ranks = Matrix::NullaryExpr(values.rows(), values.cols(), [&](Index i, Index j) {
-    const auto row = values.row(i).array();
-    return static_cast<double>((row < row[j]).count() + (row <= row[j]).count() + 1) / 2;
-  });
+  Matrix ranks(values.rows(), values.cols());
+  for (Index i = 0; i < values.rows(); ++i) {
+    Vector sorted = values.row(i);
+    std::sort(sorted.begin(), sorted.end());
+    for (Index j = 0; j < values.cols(); ++j) {
+      // Equal values share the mean of their places.
+      const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), values(i, j));
+      ranks(i, j) = static_cast<double>((first - sorted.begin()) + (last - sorted.begin()) + 1) / 2;
+    }
+  }
   // The spread of the mean ranks, relative to that of all the ranks.
   const auto n = static_cast<double>(values.rows());
   const auto k = static_cast<double>(values.cols());

@@ -17,10 +17,11 @@ bool decides_rows(const Config::Entry& swept) {
          swept.key.starts_with("dataset.");
 }
 
-/// A name, and the swept values that pass a test.
-std::string named_with(const std::string& name, SweepPoint point, const auto& keep) {
+/// A name, and those of a setting's swept values that pass a test.
+std::string named_with(const std::string& name, const Setting& setting, const auto& keep) {
+  SweepPoint point = setting.point;
   std::erase_if(point, std::not_fn(keep));
-  return point.empty() ? name : name + " " + point_text(point);
+  return point.empty() ? name : name + " " + point_text(setting.labelled(point));
 }
 
 /// Higher is better.
@@ -91,27 +92,27 @@ std::vector<Contest> contests(const Results& results) {
   std::map<std::string, std::size_t> places;
   for (const std::span<const Series> sweep : sweeps(results)) {
     const bool is_long = sweep.size() > kLongestSweepShown;
+    std::map<std::pair<std::string, std::string>, std::size_t> positions;  // By contest and name.
     for (const Series& series : sweep) {
       const Setting& setting = series.setting;
-      const std::string title = named_with(setting.dataset, setting.point, decides_rows);
+      const std::string title = named_with(setting.dataset, setting, decides_rows);
       if (places.emplace(title, all.size()).second) {
         all.push_back({title});
       }
       std::vector<Contender>& contenders = all[places.at(title)].contenders;
       // Of a long sweep, choices are compared and numbers are optimised.
-      const std::string name =
-          named_with(setting.method, setting.point, [&](const Config::Entry& swept) {
-            return !decides_rows(swept) && !(is_long && swept.value.is_number());
-          });
-      const auto earlier =
-          is_long ? std::ranges::find(contenders, name, &Contender::name) : contenders.end();
-      if (earlier == contenders.end()) {
+      const std::string name = named_with(setting.method, setting, [&](const Config::Entry& swept) {
+        return !decides_rows(swept) && !(is_long && swept.value.is_number());
+      });
+      const auto [position, is_new] = positions.try_emplace({title, name}, contenders.size());
+      if (is_new || !is_long) {
         contenders.push_back({&series, name});
-      } else {
-        *earlier = {standing(series, results, 0) > standing(*earlier->series, results, 0)
-                        ? &series
-                        : earlier->series,
-                    name, true};
+        continue;
+      }
+      Contender& earlier = contenders[position->second];
+      earlier.picked = true;
+      if (standing(series, results, 0) > standing(*earlier.series, results, 0)) {
+        earlier.series = &series;
       }
     }
   }
@@ -148,7 +149,7 @@ std::optional<Ranking> rank_across_datasets(const Results& results, std::size_t 
     const Setting& setting = contest.contenders[0].series->setting;
     const auto is_of_data = [](const Config::Entry& swept) { return swept.key == "dataset.file"; };
     return testable(contest, results, metric).empty() ||
-           !seen.insert(named_with(setting.dataset, setting.point, is_of_data)).second;
+           !seen.insert(named_with(setting.dataset, setting, is_of_data)).second;
   });
   std::map<std::string, std::vector<double>> merits;
   for (const Contest& contest : all) {

@@ -39,8 +39,8 @@ std::vector<std::string> trouble_lines(const Results& results) {
     add_trouble(lines, sweep, "failed", [](const CellResult& cell) {
       return cell.status == Status::failed ? cell.error : "";
     });
-    add_trouble(lines, sweep, "skipped", [&](const CellResult& cell) {
-      return cell.status == Status::skipped && !results.interrupted ? cell.error : "";
+    add_trouble(lines, sweep, "skipped", [](const CellResult& cell) {
+      return cell.status == Status::skipped && !cell.interrupted ? cell.error : "";
     });
     add_trouble(lines, sweep, "not converged", [](const CellResult& cell) -> std::string {
       if (cell.status != Status::not_converged) {

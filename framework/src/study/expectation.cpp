@@ -118,7 +118,7 @@ Expectation read_expectation(const Config& written, const std::vector<Setting>& 
     expectation.minus = choose_subtrahend(entry, settings, registry);
     const Setting& other = settings[*expectation.minus];
     expectation.subject += fmt::format(" minus that of {}{}{}", other.method,
-                                       other.point.empty() ? "" : " / ", point_text(other.point));
+                                       other.point.empty() ? "" : " / ", other.label());
   }
   read_claim(entry, expectation);
   return expectation;

@@ -32,7 +32,7 @@ const Option& figure_option() {
          figure("contours", "A metric over a two-way sweep.",
                 {metric, Option::any("levels", "The values to draw; by default round ones.")}),
          figure("probabilities", "Each method's test probabilities against the reference's."),
-         figure("error_time", "A metric against the time of a cell.", {metric}),
+         figure("error_time", "A metric against the time of a cell, without its tuning.", {metric}),
          figure("reliability", "How often a class occurs, against its predicted probability."),
          figure("rejection", "A score against the share of test rows that are rejected as unsure.",
                 {Option::choice("metric", "The score.", {"error_rate", "information_bits"})

@@ -50,24 +50,34 @@ class MethodReader {
       points.push_back(std::make_shared<const Method>(method));
       return;
     }
-    const std::size_t before = points.size();
-    for (const auto& source : points_of(*source_name)) {
-      if (agree(method.point, source->point)) {
-        points.push_back(
-            std::make_shared<const Method>(Method{method.name, merged(source->point, method.point),
-                                                  method.resolved, method.estimator, source}));
-      }
+    const Methods& sources = points_of(*source_name);
+    auto index = indices_.find(source_name->text());
+    if (index == indices_.end()) {
+      index = indices_.emplace(source_name->text(), index_points(sources)).first;
     }
-    if (points.size() == before) {
+    const std::vector<std::size_t> matches = index->second.agreeing(method.point);
+    if (matches.empty()) {
       throw InputError(source_name->location(),
                        fmt::format("the method '{}' has no sweep point with {}",
                                    source_name->text(), point_text(method.point)));
+    }
+    for (const std::size_t k : matches) {
+      Method follower = method;
+      follower.source = sources[k];
+      follower.point = merged(sources[k]->point, method.point);
+      for (const Config::Entry& swept : sources[k]->point) {
+        if (std::ranges::count(method.point, swept.key, &Config::Entry::key) == 0) {
+          follower.source_paths.push_back(swept.key);
+        }
+      }
+      points.push_back(std::make_shared<const Method>(std::move(follower)));
     }
   }
 
   const Config& methods_;
   const Registry& registry_;
   std::map<std::string, Methods> done_;
+  std::map<std::string, SweepIndex> indices_;
   std::vector<std::string> open_;
 };
 
@@ -76,8 +86,15 @@ class MethodReader {
 std::shared_ptr<const Method> Method::for_data(const Dataset& data,
                                                const Registry& registry) const {
   const Config whole = resolve_estimator(estimator->completed(resolved, data), registry);
-  return std::make_shared<const Method>(
-      Method{name, point, whole, estimator, source ? source->for_data(data, registry) : nullptr});
+  return std::make_shared<const Method>(Method{name, point, whole, estimator,
+                                               source ? source->for_data(data, registry) : nullptr,
+                                               source_paths});
+}
+
+SweepIndex index_points(const Methods& methods) {
+  std::vector<SweepPoint> points(methods.size());
+  std::ranges::transform(methods, points.begin(), &Method::point);
+  return SweepIndex(std::move(points));
 }
 
 const std::vector<Config::Entry>& named_entries(const Config& map) {

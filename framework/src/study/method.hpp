@@ -13,6 +13,8 @@ struct Method {
   std::shared_ptr<const Estimator> estimator;
   /// The method whose fitted hyperparameters it takes, or null.
   std::shared_ptr<const Method> source{};
+  /// The paths of its point that it does not sweep itself, but has from that source.
+  std::vector<std::string> source_paths{};
 
   /// With the defaults that depend on the data filled in, down its chain of sources.
   [[nodiscard]] std::shared_ptr<const Method> for_data(const Dataset& data,
@@ -29,6 +31,9 @@ Config resolve_estimator(const Config& written, const Registry& registry);
 /// sweeps too. Throws InputError for an unknown source or a cycle.
 std::vector<std::shared_ptr<const Method>> read_methods(const Config& methods,
                                                         const Registry& registry);
+
+/// An index of the methods' points.
+SweepIndex index_points(const std::vector<std::shared_ptr<const Method>>& methods);
 
 /// The entries of a map of `name: ...`, of which there must be some.
 const std::vector<Config::Entry>& named_entries(const Config& map);

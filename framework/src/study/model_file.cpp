@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "model/prediction_fields.hpp"
+#include "study/memory_need.hpp"
 #include "study/method.hpp"
 #include "study/provenance.hpp"
 #include "study/record_json.hpp"
@@ -30,13 +31,18 @@ class ModelWriter {
  public:
   explicit ModelWriter(const Registry& registry) : registry_(registry) {}
 
-  Json estimator(const Config& resolved) {
+  /// Keeps the files that an estimator reads.
+  void add_files(const Config& resolved) {
     for (const auto& [name, path] : registry_.dependencies(Estimator::kKind, resolved).files) {
       if (!files.contains(name)) {
         const std::string content = read_file(path);
         files[name] = {{"offset", store(content)}, {"bytes", content.size()}};
       }
     }
+  }
+
+  Json estimator(const Config& resolved) {
+    add_files(resolved);
     return config_json(resolved);
   }
 
@@ -196,6 +202,11 @@ void save_model(const std::filesystem::path& path, const Model& model, const Fit
   ModelWriter writer(registry);
   Json header{{"written_by", "gpclab " + version()}, {"seed", fitting.seed}};
   header["estimator"] = writer.estimator(fitting.estimator);
+  // Loading checks every candidate, and not only the one that was chosen.
+  for (const Config& candidate :
+       registry.make<Estimator>(fitting.estimator)->candidates(fitting.train)) {
+    writer.add_files(candidate);
+  }
   header["data"] = writer.data(fitting.train);
   header["fit"] = writer.fit(model.save());
   header["files"] = writer.files;
@@ -213,6 +224,12 @@ LoadedModel::LoadedModel(const std::filesystem::path& file, const Registry& regi
                          const Context& context)
     : registry_(registry) {
   const Location where{file.string()};
+  std::error_code unknown;  // A pipe has no size.
+  if (const auto size = static_cast<double>(file_size(file, unknown)); !unknown) {
+    if (const auto reason = loading_memory(size).refusal()) {
+      throw InputError(where, "cannot load the model: " + *reason);
+    }
+  }
   const std::string bytes = read_file(file);
   if (!bytes.starts_with(kSignature)) {
     throw InputError(where, "this is not a gpclab model; 'gpclab fit --save FILE' writes one");
@@ -253,7 +270,9 @@ void LoadedModel::load(std::string_view bytes, const Location& where, Context co
 
   const auto estimator = registry_.make<Estimator>(read_config(header.at("estimator"), where));
   estimator->check(train_);
-  model_ = estimator->restore(train_, reader.fit(header.at("fit")), context.quiet());
+  const SavedFit saved = reader.fit(header.at("fit"));
+  require_room(loading_memory(static_cast<double>(bytes.size()), train_.size(), saved));
+  model_ = estimator->restore(train_, saved, context.quiet());
   if (!alike(predict(probes(train_), context.quiet()), read_prediction(header.at("check")))) {
     context.warn(
         fmt::format("the model does not predict its first training rows as it did when {} saved "

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "gpclab/base/parallel.hpp"
 #include "study/provenance.hpp"
+#include "study/source_values.hpp"
 
 namespace gpclab {
 namespace {
@@ -56,6 +57,7 @@ class Planner {
       study_.read_metrics(*metrics, registry_);
     }
     methods_ = read_methods(study_.config.at("methods"), registry_);
+    references_.resize(methods_.size());
     for (const Config& name : study_.reference_methods()) {
       match_reference(name);
     }
@@ -70,7 +72,7 @@ class Planner {
       study_.read_metrics(usual_metrics(), registry_);
     }
     for (const NamedMetric& each : study_.metrics) {
-      libraries_of(Metric::kKind, each.resolved);
+      libraries_of(Metric::kKind, {each.resolved});
     }
     std::vector<Setting> settings(study_.jobs.size());
     std::ranges::transform(study_.jobs, settings.begin(), &Job::setting);
@@ -80,19 +82,21 @@ class Planner {
   }
 
  private:
-  /// The hashes of the files and libraries behind a component. Libraries are noted for the
-  /// manifest.
-  std::string libraries_of(const char* kind, const Config& resolved) {
+  /// The hashes of the files and libraries behind some resolved components. Libraries are noted for
+  /// the manifest.
+  std::string libraries_of(const char* kind, const std::vector<Config>& components) {
     std::set<std::string> hashes;
-    const Registry::Dependencies used = registry_.dependencies(kind, resolved);
-    for (const auto& [name, file] : used.files) {
-      std::string& hash = file_hashes_[file];
-      hashes.insert(hash = hash.empty() ? content_hash(read_file(file)) : hash);
-    }
-    for (const Registry::Entry* entry : used.entries) {
-      if (entry->library) {
-        hashes.insert(entry->library->hash);
-        study_.libraries[entry->library->file.filename().string()] = entry->library->hash;
+    for (const Config& resolved : components) {
+      const Registry::Dependencies used = registry_.dependencies(kind, resolved);
+      for (const auto& [name, file] : used.files) {
+        std::string& hash = file_hashes_[file];
+        hashes.insert(hash = hash.empty() ? content_hash(read_file(file)) : hash);
+      }
+      for (const Registry::Entry* entry : used.entries) {
+        if (entry->library) {
+          hashes.insert(entry->library->hash);
+          study_.libraries[entry->library->file.filename().string()] = entry->library->hash;
+        }
       }
     }
     return fmt::to_string(fmt::join(hashes, " "));
@@ -112,27 +116,51 @@ class Planner {
   /// Finds each method's point of a reference: the only one that agrees with its own.
   void match_reference(const Config& name) {
     std::set<std::string> names;
-    std::vector<const Method*> points;
-    for (const auto& method : methods_) {
-      names.insert(method->name);
-      if (method->name == name.text()) {
-        points.push_back(method.get());
+    std::vector<std::shared_ptr<const Method>> points;
+    std::vector<std::size_t> positions;
+    for (std::size_t m = 0; m < methods_.size(); ++m) {
+      names.insert(methods_[m]->name);
+      if (methods_[m]->name == name.text()) {
+        points.push_back(methods_[m]);
+        positions.push_back(m);
       }
     }
     if (points.empty()) {
       throw InputError(name.location(),
                        unknown_name("method", name.text(), {names.begin(), names.end()}));
     }
-    for (const auto& method : methods_) {
-      const auto agrees = [&](const Method* other) { return agree(method->point, other->point); };
-      if (std::ranges::count_if(points, agrees) == 1) {
-        references_[method.get()].push_back(*std::ranges::find_if(points, agrees));
+    SweepIndex index = index_points(points);
+    for (std::size_t m = 0; m < methods_.size(); ++m) {
+      if (const auto matches = index.agreeing(methods_[m]->point, 2); matches.size() == 1) {
+        references_[m].push_back(positions[matches[0]]);
       } else {
         context_.warn(fmt::format(
             "'{}' is not compared where it matches no single sweep point of the reference",
-            method->name));
+            methods_[m]->name));
       }
     }
+  }
+
+  /// The points of the reference that method m is compared with. There are none if a swept value
+  /// that pairs them describes the model of only one side, since the distance would pass for the
+  /// error of an approximation.
+  [[nodiscard]] std::vector<std::size_t> references_of(
+      std::size_t m, const std::vector<SourceValues>& values) const {
+    for (const std::size_t r : references_[m]) {
+      for (const Config::Entry& swept : methods_[m]->point) {
+        const bool ours = has_swept_model(values[m], swept.key);
+        if (ours != has_swept_model(values[r], swept.key) &&
+            std::ranges::count(methods_[r]->point, swept.key, &Config::Entry::key) > 0) {
+          context_.warn(fmt::format(
+              "'{0}' is not compared with '{1}' where they differ in '{2}', which '{3}' follows "
+              "only for its hyperparameters; sweep it in '{3}' too",
+              methods_[m]->name, methods_[r]->name, swept.key, methods_[ours ? r : m]->name));
+          return {};
+        }
+      }
+    }
+    return references_[m].size() == study_.reference_methods().size() ? references_[m]
+                                                                      : std::vector<std::size_t>();
   }
 
   /// Every {seed, split}, resolved.
@@ -178,10 +206,12 @@ class Planner {
     return result;
   }
 
-  /// What a method computes, and with which code, down its chain of sources.
-  std::string lineage(const Method& method) {
-    return method.resolved.json() + libraries_of(Estimator::kKind, method.resolved) +
-           (method.source ? lineage(*method.source) : "");
+  /// What a method computes on such data, and with which code, down its chain of sources.
+  std::string lineage(const Method& method, const Dataset& data) {
+    std::vector<Config> estimators = method.estimator->candidates(data);
+    estimators.push_back(method.resolved);
+    return method.resolved.json() + libraries_of(Estimator::kKind, estimators) +
+           (method.source ? lineage(*method.source, data) : "");
   }
 
   void add_jobs(const std::string& dataset, const Swept& variant,
@@ -201,8 +231,8 @@ class Planner {
           std::make_shared<const Partition>(partition(dataset, entry, file, scheme.config)));
       origins.push_back(
           fmt::format("{} {} {}", partitions.back()->identity.json(), core_library_hash(),
-                      generated ? libraries_of(Generator::kKind, entry)
-                                : libraries_of(Split::kKind, scheme.config.at("split"))));
+                      generated ? libraries_of(Generator::kKind, {entry})
+                                : libraries_of(Split::kKind, {scheme.config.at("split")})));
     }
 
     if (generated) {
@@ -214,26 +244,30 @@ class Planner {
     for (const auto& method : methods_) {
       first_job.emplace(method.get(), study_.jobs.size() + first_job.size() * schemes.size());
     }
+    const Dataset& data = partitions.front()->source->data;
     std::vector<std::shared_ptr<const Method>> for_data(methods_.size());
+    std::vector<SourceValues> values(methods_.size());
     parallel_for(std::ssize(methods_), [&](Index m) {
-      for_data[m] = methods_[m]->for_data(partitions.front()->source->data, registry_);
+      for_data[m] = methods_[m]->for_data(data, registry_);
+      values[m] = source_values(*for_data[m]);
     });
     for (std::size_t m = 0; m < methods_.size(); ++m) {
       const auto& method = methods_[m];
-      const auto& completed = for_data[m];
-      const std::string work = lineage(*completed);
+      const std::string work = lineage(*for_data[m], data);
+      const std::vector<std::size_t> references = references_of(m, values);
       for (std::size_t k = 0; k < schemes.size(); ++k) {
         Job job{
             {dataset, method->name, merged(merged(variant.point, schemes[k].point), method->point)},
             partitions[k],
-            completed};
+            for_data[m]};
+        for (const auto& [path, value] : values[m]) {
+          job.setting.owners[path] = value.owner;
+        }
         if (method->source) {
           job.source = first_job.at(method->source.get()) + k;
         }
-        if (const auto& others = references_[method.get()];
-            others.size() == study_.reference_methods().size()) {
-          std::ranges::transform(others, std::back_inserter(job.references),
-                                 [&](const Method* other) { return first_job.at(other) + k; });
+        for (const std::size_t r : references) {
+          job.references.push_back(first_job.at(methods_[r].get()) + k);
         }
         add_job(std::move(job), origins[k] + work);
       }
@@ -273,9 +307,7 @@ class Planner {
     for (const Job& job : study_.jobs) {
       ++settings[job.setting.dataset];
     }
-    const auto suits = [](const Job& job) {
-      return can_portray(job.partition->source->data.inputs);
-    };
+    const auto suits = [](const Job& job) { return can_portray(job.partition->features()); };
     for (Job& job : study_.jobs) {
       if (study_.report.automatic && settings[job.setting.dataset] <= kMostUnasked && suits(job)) {
         job.portraits.emplace_back();
@@ -299,7 +331,8 @@ class Planner {
   const Registry& registry_;
   Context context_;
   std::vector<std::shared_ptr<const Method>> methods_;
-  std::map<const Method*, std::vector<const Method*>> references_;
+  /// For each method, the positions in `methods_` of the points of the reference that it matches.
+  std::vector<std::vector<std::size_t>> references_;
   std::map<std::filesystem::path, std::string> file_hashes_;
   Index cells_ = 0;
 };

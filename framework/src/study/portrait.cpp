@@ -41,8 +41,12 @@ std::string PortraitRequest::key() const {
                      fmt::join(ends.begin(), ends.end(), ", "), draws, prior_draws);
 }
 
-bool can_portray(const Inputs& inputs) {
-  return inputs.text_names().empty() && (inputs.dimension() == 1 || inputs.dimension() == 2);
+FeatureCount count_features(const Inputs& inputs) {
+  return {inputs.dimension(), std::ssize(inputs.text_names())};
+}
+
+bool can_portray(const FeatureCount& features) {
+  return features.text == 0 && (features.numeric == 1 || features.numeric == 2);
 }
 
 Portrait portray(const Model& model, const Dataset& train, const PortraitRequest& request,

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "gpclab/model/estimator.hpp"
+#include "study/results.hpp"
 
 namespace gpclab {
 
@@ -35,7 +36,8 @@ struct Portrait {
 
 using Portraits = std::map<std::string, Portrait>;
 
-bool can_portray(const Inputs& inputs);
+FeatureCount count_features(const Inputs& inputs);
+bool can_portray(const FeatureCount& features);
 
 Portrait portray(const Model& model, const Dataset& train, const PortraitRequest& request,
                  const Context& context);

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/memory.hpp"
 #include "gpclab/base/stopwatch.hpp"
 #include "model/prediction_fields.hpp"
+#include "study/memory_need.hpp"
 #include "study/provenance.hpp"
 
 namespace gpclab {
@@ -50,12 +52,6 @@ JointLatents joint_latents(const Model& model, const TrialRequest& request,
 
 }  // namespace
 
-void require_room(const MemoryNeed& need) {
-  if (const auto reason = need.refusal()) {
-    throw std::runtime_error(*reason);
-  }
-}
-
 void require_sound(const Prediction& prediction, Index rows, const Targets& like) {
   for (const PredictionField& field : kPredictionFields) {
     const Matrix& values = prediction.*field.member;
@@ -92,16 +88,19 @@ Record run_trial(const Estimator& estimator, const TrialRequest& request, Contex
   Trial& trial = record.trial;
   Stopwatch watch;
   double* phase = &record.fit_seconds;
-  const auto fail = [&](const char* cause) {
+  const auto fail = [&](const std::string& cause) {
     record.trial = {.summary = {.status = Status::failed}};
     record.error = cause;
     *phase = watch.lap();
   };
+  MemoryNeed need;
   try {
-    require_room(estimator.memory(request.fit));
+    need = trial_memory(estimator, request);
+    require_room(need);
     const std::shared_ptr<const Model> model = estimator.fit(request.fit, context);
     trial = {.summary = model->summary(), .train = request.fit.train.targets};
     *std::exchange(phase, &record.predict_seconds) = watch.lap();
+    record.tuning_seconds = trial.summary.tuning_seconds;
     context = for_predicting(context);
     if (request.test != nullptr) {
       trial.test = request.test->targets;
@@ -121,7 +120,8 @@ Record run_trial(const Estimator& estimator, const TrialRequest& request, Contex
   } catch (const Cancelled&) {
     throw;
   } catch (const std::bad_alloc&) {
-    fail("out of memory");
+    fail(fmt::format("it ran out of memory, of which there is {}{}{}", bytes_text(memory_limit()),
+                     need.alternative.empty() ? "" : "; ", need.alternative));
   } catch (const std::exception& error) {
     fail(error.what());
   } catch (...) {

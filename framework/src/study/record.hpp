@@ -16,6 +16,9 @@ struct Record {
   bool tried_leave_one_out = false;
   double fit_seconds = 0;
   double predict_seconds = 0;
+  /// The part of `fit_seconds` that went into tuning. It is unknown if the fit failed, or if an
+  /// older record lacks it.
+  std::optional<double> tuning_seconds{};
   /// The time limit in seconds that it failed by exceeding, or 0.
   double exceeded_limit = 0;
   Portraits portraits{};
@@ -36,10 +39,9 @@ struct TrialRequest {
   /// At the test inputs.
   JointRequest joint{};
   std::vector<PortraitRequest> portraits{};
+  /// Whether the predictions will be written as JSON, which takes far more memory than they do.
+  bool becomes_json = false;
 };
-
-/// Throws if the need is above the memory of this process.
-void require_room(const MemoryNeed& need);
 
 /// Throws NumericalError unless it is a valid prediction of `rows` cases with such targets.
 void require_sound(const Prediction& prediction, Index rows, const Targets& like);

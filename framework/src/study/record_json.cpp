@@ -175,6 +175,9 @@ Json outcome_json(const Record& record) {
   }
   json["warnings"] = record.warnings;
   json["seconds"] = {{"fit", record.fit_seconds}, {"predict", record.predict_seconds}};
+  if (record.tuning_seconds) {
+    json["seconds"]["tuning"] = *record.tuning_seconds;
+  }
   return json;
 }
 
@@ -236,7 +239,8 @@ Record read_record(const Json& json) {
                 .warnings = json.at("warnings").get<std::vector<std::string>>(),
                 .error = json.value("error", ""),
                 .fit_seconds = json.at("seconds").at("fit").get<double>(),
-                .predict_seconds = json.at("seconds").at("predict").get<double>()};
+                .predict_seconds = json.at("seconds").at("predict").get<double>(),
+                .tuning_seconds = read_optional(json.at("seconds").value("tuning", Json()))};
   record.tried_leave_one_out = json.contains("leave_one_out");
   if (record.tried_leave_one_out && !json.at("leave_one_out").is_null()) {
     record.trial.leave_one_out = read_prediction(json.at("leave_one_out"));

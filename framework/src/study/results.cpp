@@ -16,7 +16,7 @@ namespace {
 std::vector<std::string> swept_paths(const std::vector<Series>& all) {
   std::vector<std::string> paths;
   for (const Series& series : all) {
-    for (const Config::Entry& entry : series.setting.point) {
+    for (const Config::Entry& entry : series.setting.labelled(series.setting.point)) {
       if (std::ranges::find(paths, entry.key) == paths.end()) {
         paths.push_back(entry.key);
       }
@@ -58,8 +58,17 @@ bool Setting::is_at(const SweepPoint& wanted) const {
                              [&](const Config::Entry& each) { return matches(point, each); });
 }
 
+SweepPoint Setting::labelled(SweepPoint part) const {
+  for (Config::Entry& entry : part) {
+    if (const auto owner = owners.find(entry.key); owner != owners.end()) {
+      entry.key.insert(0, owner->second + ".");
+    }
+  }
+  return part;
+}
+
 std::string Setting::text() const {
-  return fmt::format("{} / {}{}{}", dataset, method, point.empty() ? "" : " / ", point_text(point));
+  return fmt::format("{} / {}{}{}", dataset, method, point.empty() ? "" : " / ", label());
 }
 
 Index Results::count(Status status) const {
@@ -68,6 +77,14 @@ Index Results::count(Status status) const {
     total += std::ranges::count_if(each.cells, [&](const CellResult& cell) {
       return cell.status == status && !cell.elsewhere;
     });
+  }
+  return total;
+}
+
+Index Results::count_interrupted() const {
+  Index total = 0;
+  for (const Series& each : series) {
+    total += std::ranges::count_if(each.cells, &CellResult::interrupted);
   }
   return total;
 }
@@ -83,17 +100,19 @@ std::string Results::csv() const {
   row.insert(row.end(), paths.begin(), paths.end());
   row.insert(row.end(), {"status", "seconds"});
   std::ranges::transform(metrics, std::back_inserter(row), &MetricColumn::name);
-  row.insert(row.end(), {"evidence_kind", "evidence_std_error", "message"});
+  row.insert(row.end(), {"evidence_kind", "evidence_std_error", "message", "tuning_seconds",
+                         "inference_seconds"});
   std::string text = csv_row(row);
 
   for (const Series& each : series) {
     const Setting& setting = each.setting;
+    const SweepPoint point = setting.labelled(setting.point);
     for (std::size_t split = 0; split < each.cells.size(); ++split) {
       const CellResult& cell = each.cells[split];
       row = {setting.dataset, setting.method, std::to_string(split + 1)};
       for (const std::string& path : paths) {
-        const auto entry = std::ranges::find(setting.point, path, &Config::Entry::key);
-        row.push_back(entry != setting.point.end() ? value_text(entry->value) : "");
+        const auto entry = std::ranges::find(point, path, &Config::Entry::key);
+        row.push_back(entry != point.end() ? value_text(entry->value) : "");
       }
       row.insert(row.end(), {std::string(name_of(cell.status)), number_field(cell.seconds)});
       for (std::size_t m = 0; m < metrics.size(); ++m) {
@@ -101,7 +120,8 @@ std::string Results::csv() const {
       }
       row.emplace_back(cell.evidence ? name_of(cell.evidence->kind) : "");
       row.push_back(cell.evidence ? number_field(cell.evidence->std_error) : "");
-      row.push_back(message_field(cell));
+      row.insert(row.end(), {message_field(cell), number_field(cell.tuning_seconds),
+                             number_field(cell.inference_seconds())});
       text += csv_row(row);
     }
   }

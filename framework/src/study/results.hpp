@@ -1,6 +1,7 @@
 // A study's results as plain values, which is all that tables and reports see.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +16,15 @@ struct Setting {
   std::string dataset;
   std::string method;
   SweepPoint point{};
+  /// For each path whose value describes only a method that it takes hyperparameters from, that
+  /// method's name.
+  std::map<std::string, std::string> owners{};
 
+  /// Some of its point as it is shown: a value that is not its own has its owner's name before its
+  /// path, as in "ep.likelihood".
+  [[nodiscard]] SweepPoint labelled(SweepPoint part) const;
+  /// All of its point in words, so labelled.
+  [[nodiscard]] std::string label() const { return point_text(labelled(point)); }
   /// Whether it has these swept values. Numbers match to the six digits that tables show.
   [[nodiscard]] bool is_at(const SweepPoint& wanted) const;
   /// "sonar / ep / kernel.nu=0.5"
@@ -37,6 +46,20 @@ struct CellResult {
   bool elsewhere = false;
   /// See Record::instructions.
   std::string instructions{};
+  /// See Record::tuning_seconds.
+  std::optional<double> tuning_seconds{};
+  /// Whether its status is `skipped` only because the run stopped before it was done.
+  bool interrupted = false;
+
+  /// The time of the fit at its final hyperparameters, and of its predictions.
+  [[nodiscard]] std::optional<double> inference_seconds() const {
+    return tuning_seconds ? std::optional(seconds - *tuning_seconds) : std::nullopt;
+  }
+};
+
+struct FeatureCount {
+  Index numeric = 0;
+  Index text = 0;
 };
 
 struct Series {
@@ -54,6 +77,8 @@ struct Series {
   double overlap = 0;
   /// The position of the series whose hyperparameters it takes.
   std::optional<std::size_t> source{};
+  /// Those of its data; an older folder does not record them.
+  std::optional<FeatureCount> features{};
 };
 
 struct MetricColumn {
@@ -72,6 +97,8 @@ struct Results {
   bool interrupted = false;
 
   [[nodiscard]] Index count(Status status) const;
+  /// The cells that the same command would resume. They are among the skipped ones.
+  [[nodiscard]] Index count_interrupted() const;
   /// Why a cell of this series is skipped when its source has failed.
   [[nodiscard]] std::string lacks_source(const Series& dependent) const;
   /// The content of results.csv.

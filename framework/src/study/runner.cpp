@@ -31,10 +31,11 @@ struct Cell {
 };
 
 Index lanes_for(const Job& job, double room) {
-  const double bytes = job.memory();
-  if (bytes > memory_limit()) {
+  const MemoryNeed need = job.memory();
+  if (need.refusal()) {
     return 0;
   }
+  const double bytes = std::max(need.bytes, need.peak_bytes);
   return static_cast<Index>(
       std::clamp(room / (bytes + 1), 1.0, static_cast<double>(thread_count())));
 }
@@ -61,6 +62,9 @@ class Runner {
     folder_.begin(study_);
     reuse_stored();
     heed_crashes();
+    if (!missing_.empty()) {
+      folder_.withdraw_results();
+    }
     schedule();
     advance(0, 0);
     try {
@@ -94,6 +98,7 @@ class Runner {
       for (Index split = 0; CellResult & result : results_.series[j].cells) {
         if (shards[j][split] == shard.index) {
           result.error = "the run was interrupted";
+          result.interrupted = true;
           cells.push_back({&study_.jobs[j], split, &result});
         } else {
           result.elsewhere = true;
@@ -125,6 +130,7 @@ class Runner {
       if (const auto found = crashes.find(cell.key()); found != crashes.end()) {
         cell.crashes = found->second;
         cell.result->error = "it was running when an earlier run crashed or was killed";
+        cell.result->interrupted = !options_.skip_crashed;
         context_.warn(fmt::format(
             "{}, split {}: {}; {}", cell.job->setting.text(), cell.split + 1, cell.result->error,
             options_.skip_crashed ? "it is skipped"
@@ -199,7 +205,8 @@ class Runner {
         .fit = {.train = sample.train, .source = source ? &source->trial.summary : nullptr},
         .test = &sample.test,
         .wants_leave_one_out = study_.needs_leave_one_out(),
-        .portraits = cell.split == 0 ? job.portraits : std::vector<PortraitRequest>()};
+        .portraits = cell.split == 0 ? job.portraits : std::vector<PortraitRequest>(),
+        .becomes_json = true};
     using Clock = Watchdog::Clock;
     const double limit = study_.time_limit();
     const auto deadline = std::isinf(limit)

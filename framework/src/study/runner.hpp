@@ -26,7 +26,7 @@ struct RunOptions {
 
 /// Scores the cells that `folder` holds, computes the others in parallel, and writes the results.
 /// A cell that fails is a row with its reason. Once the context says to stop, the cells still to do
-/// are rows marked `skipped`. The caller holds the folder's lock.
+/// are `skipped` rows that are marked as interrupted. The caller holds the folder's lock.
 Results run_study(const Study& study, const ResultFolder& folder, const Context& context,
                   const RunOptions& options = {});
 

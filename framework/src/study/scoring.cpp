@@ -42,7 +42,8 @@ CellResult score(const Record& record, const std::vector<NamedMetric>& metrics) 
                     .evidence = record.trial.summary.log_evidence,
                     .error = record.error,
                     .warnings = record.warnings,
-                    .instructions = record.instructions};
+                    .instructions = record.instructions,
+                    .tuning_seconds = record.tuning_seconds};
   for (std::size_t m = 0; m < metrics.size() && result.status != Status::failed; ++m) {
     try {
       result.scores.push_back(metrics[m].metric->score(record.trial));

@@ -10,6 +10,7 @@
 
 #include "base/files.hpp"
 #include "study/provenance.hpp"
+#include "study/report_files.hpp"
 
 namespace gpclab {
 namespace {
@@ -112,15 +113,19 @@ void ResultFolder::begin(const Study& study) const {
         {{"name", each.name}, {"higher_is_better", each.metric->higher_is_better()}});
   }
   for (const Job& job : study.jobs) {
-    manifest["settings"].push_back({{"dataset", job.setting.dataset},
-                                    {"method", job.setting.method},
-                                    {"point", point_json(job.setting.point)},
-                                    {"partition", config_json(job.partition->identity)},
-                                    {"overlap", job.partition->overlap()},
-                                    {"estimator", config_json(job.method->resolved)},
-                                    {"source", position_json(job.source)},
-                                    {"reference", job.references},
-                                    {"cells", job.keys}});
+    const FeatureCount features = job.partition->features();
+    manifest["settings"].push_back(
+        {{"dataset", job.setting.dataset},
+         {"method", job.setting.method},
+         {"point", point_json(job.setting.point)},
+         {"owners", job.setting.owners},
+         {"features", {{"numeric", features.numeric}, {"text", features.text}}},
+         {"partition", config_json(job.partition->identity)},
+         {"overlap", job.partition->overlap()},
+         {"estimator", config_json(job.method->resolved)},
+         {"source", position_json(job.source)},
+         {"reference", job.references},
+         {"cells", job.keys}});
   }
   manifest["libraries"] = study.libraries;
   manifest["libraries"][library_file().filename().string()] = core_library_hash();
@@ -128,7 +133,11 @@ void ResultFolder::begin(const Study& study) const {
     manifest["build"][name] = value;
   }
   create_directories(path_);
-  write_atomically(path_ / "manifest.json", json_text(manifest, 1) + "\n");
+  if (const std::string text = json_text(manifest, 1) + "\n";
+      text != content_if_any(path_ / "manifest.json")) {
+    withdraw_results();
+    write_atomically(path_ / "manifest.json", text);
+  }
   create_directories(path_ / "cells");
   create_directories(path_ / "running");
 }
@@ -142,8 +151,17 @@ Json ResultFolder::manifest() const {
   return manifest;
 }
 
+void ResultFolder::withdraw_results() const {
+  remove_report(path_);
+  std::error_code ignored;
+  remove(path_ / "results.csv", ignored);
+}
+
 void ResultFolder::finish(const Results& results) const {
-  write_atomically(path_ / "results.csv", results.csv());
+  if (const std::string table = results.csv(); table != content_if_any(path_ / "results.csv")) {
+    remove_report(path_);
+    write_atomically(path_ / "results.csv", table);
+  }
 }
 
 std::filesystem::path ResultFolder::cell_file(const std::string& key) const {

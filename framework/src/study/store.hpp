@@ -36,8 +36,12 @@ class ResultFolder {
   /// left half written.
   [[nodiscard]] std::unique_ptr<FolderLock> lock(const Context& context,
                                                  Access access = Access::exclusive) const;
-  /// Makes `study` the folder's current one. Cells of earlier studies stay.
+  /// Makes `study` the folder's current one. Cells of earlier studies stay, but the results of
+  /// another study are withdrawn.
   void begin(const Study& study) const;
+  /// Removes results.csv and the report, once they no longer describe the study and its cells.
+  void withdraw_results() const;
+  /// Writes results.csv. If that changes it, the report is removed.
   void finish(const Results& results) const;
 
   /// Throws InputError if it is missing or damaged.

@@ -16,6 +16,10 @@ Series read_series(const Json& setting, const Location& where, std::size_t count
                 .keys = setting.at("cells"),
                 .partition = read_config(setting.at("partition"), where).json(),
                 .overlap = setting.value("overlap", 0.0)};
+  series.setting.owners = setting.value("owners", series.setting.owners);
+  if (const auto features = setting.find("features"); features != setting.end()) {
+    series.features = {read_integer(features->at("numeric")), read_integer(features->at("text"))};
+  }
   for (const Json& position : setting.value("reference", Json())) {  // none, one, or a list
     if (series.references.emplace_back(read_integer<std::size_t>(position)) >= count) {
       throw std::out_of_range("a reference is not among the settings");

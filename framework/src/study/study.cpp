@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "study/memory_need.hpp"
+
 namespace gpclab {
 
 Sample Partition::sample(Index split) const {
@@ -34,11 +36,13 @@ double Job::cost() const {
   return rows * rows * std::sqrt(rows);
 }
 
-double Job::memory() const {
+MemoryNeed Job::memory() const {
   try {
-    return method->estimator->memory({partition->sample(0).train}).bytes;
+    const Sample sample = partition->sample(0);
+    return trial_memory(*method->estimator,
+                        {.fit = {sample.train}, .test = &sample.test, .becomes_json = true});
   } catch (const std::exception&) {
-    return 0;  // the cell itself will fail in the same way, and say why
+    return {};  // the cell itself will fail in the same way, and say why
   }
 }
 
@@ -60,7 +64,7 @@ Results Study::blank_results() const {
   for (const Job& job : jobs) {
     results.series.push_back({job.setting, std::vector<CellResult>(job.keys.size()), job.keys,
                               job.references, job.partition->identity.json(),
-                              job.partition->overlap(), job.source});
+                              job.partition->overlap(), job.source, job.partition->features()});
   }
   return results;
 }

@@ -19,6 +19,7 @@ struct Partition {
 
   [[nodiscard]] Index splits() const { return std::ssize(folds) + std::ssize(source->samples); }
   [[nodiscard]] Sample sample(Index split) const;
+  [[nodiscard]] FeatureCount features() const { return count_features(source->data.inputs); }
   /// See Series::overlap.
   [[nodiscard]] double overlap() const;
 };
@@ -41,8 +42,8 @@ struct Job {
   [[nodiscard]] RandomStream random(Index split) const;
   /// Of one cell, in no particular unit.
   [[nodiscard]] double cost() const;
-  /// The bytes that one cell needs; 0 if it is bound to fail anyway.
-  [[nodiscard]] double memory() const;
+  /// What one cell needs; nothing if it is bound to fail anyway.
+  [[nodiscard]] MemoryNeed memory() const;
 };
 
 /// A study that has been checked in full and expanded into cells, with its data read.

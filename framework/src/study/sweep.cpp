@@ -72,6 +72,15 @@ Config with_child(const Config& parent, std::size_t index, const Config& child) 
   return Config::list(std::move(items), parent.location());
 }
 
+/// As JSON. The point has all these paths.
+std::vector<std::string> values_at(const SweepPoint& point, const std::vector<std::string>& paths) {
+  std::vector<std::string> values(paths.size());
+  std::ranges::transform(paths, values.begin(), [&](const std::string& path) {
+    return std::ranges::find(point, path, &Config::Entry::key)->value.json();
+  });
+  return values;
+}
+
 }  // namespace
 
 const Schema& sweep_range_schema() {
@@ -120,11 +129,35 @@ std::vector<Swept> expand_sweeps(const Config& config, const std::string& prefix
   return all;
 }
 
-bool agree(const SweepPoint& first, const SweepPoint& second) {
-  return std::ranges::all_of(first, [&](const Config::Entry& entry) {
-    const auto other = std::ranges::find(second, entry.key, &Config::Entry::key);
-    return other == second.end() || other->value.json() == entry.value.json();
-  });
+SweepIndex::SweepIndex(std::vector<SweepPoint> points) : points_(std::move(points)) {
+  for (std::size_t k = 0; k < points_.size(); ++k) {
+    Words paths;
+    std::ranges::transform(points_[k], std::back_inserter(paths), &Config::Entry::key);
+    groups_[paths].members.push_back(k);
+  }
+}
+
+std::vector<std::size_t> SweepIndex::agreeing(const SweepPoint& point, std::size_t most) {
+  std::vector<std::size_t> found;
+  for (auto& [paths, group] : groups_) {
+    Words shared;
+    std::ranges::copy_if(paths, std::back_inserter(shared), [&](const std::string& path) {
+      return std::ranges::count(point, path, &Config::Entry::key) > 0;
+    });
+    auto& table = group.tables[shared];
+    if (table.empty()) {
+      for (const std::size_t k : group.members) {
+        table[values_at(points_[k], shared)].push_back(k);
+      }
+    }
+    if (const auto match = table.find(values_at(point, shared)); match != table.end()) {
+      std::copy_n(match->second.begin(), std::min(most, match->second.size()),
+                  std::back_inserter(found));
+    }
+  }
+  std::ranges::sort(found);
+  found.resize(std::min(most, found.size()));
+  return found;
 }
 
 SweepPoint merged(SweepPoint first, const SweepPoint& second) {
