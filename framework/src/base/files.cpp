@@ -23,40 +23,106 @@ namespace gpclab {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr unsigned kPiece = 1U << 16U;
+constexpr std::string_view kGzipSignature = "\x1F\x8B";
+
+void end_inflating(z_stream* stream) {
+  inflateEnd(stream);
+  delete stream;
+}
+
+}  // namespace
+
+// zlib's own gzread would drop whatever follows the compressed data, without a word.
 InputFile::InputFile(const fs::path& path)
-    : name_(path.string()), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+    : name_(path.string()),
+      file_(std::fopen(path.c_str(), "rbe"), std::fclose),
+      gzip_(nullptr, end_inflating) {
   if (!file_) {
     throw InputError({name_}, "cannot open the file: " + std::generic_category().message(errno));
   }
+  if (refill() && stored_.starts_with(kGzipSignature)) {
+    constexpr int kWithGzipHeader = 16;
+    gzip_.reset(new z_stream{});
+    if (inflateInit2(gzip_.get(), MAX_WBITS + kWithGzipHeader) != Z_OK) {
+      throw std::bad_alloc();
+    }
+  }
+}
+
+bool InputFile::refill() {
+  const std::size_t before = stored_.size();
+  stored_.resize(before + kPiece);
+  const std::size_t count = std::fread(&stored_[before], 1, kPiece, file_.get());
+  if (std::ferror(file_.get()) != 0) {
+    throw InputError({name_}, "cannot read the file: " + std::generic_category().message(errno));
+  }
+  stored_.resize(before + count);
+  read_ += static_cast<long>(count);
+  return count > 0;
 }
 
 bool InputFile::append_to(std::string& bytes) {
+  if (gzip_) {
+    return inflate_to(bytes);
+  }
+  const bool more = !stored_.empty() || refill();
+  bytes += stored_;
+  stored_.clear();
+  return more;
+}
+
+bool InputFile::inflate_to(std::string& bytes) {
   // Data shrinks less than this, and a file that is made to exhaust the memory about twice as much.
   constexpr long kMostExpansion = 500;
   constexpr long kAlwaysAllowed = 100'000'000;
-  constexpr unsigned kPiece = 1U << 16U;
 
   const std::size_t before = bytes.size();
   bytes.resize(before + kPiece);
-  const int count = gzread(file_.get(), &bytes[before], kPiece);
-  bytes.resize(before + std::max(count, 0));
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_ERRNO) {
-    throw InputError({name_}, "cannot read the file: " + std::generic_category().message(errno));
+  gzip_->next_out = reinterpret_cast<Bytef*>(&bytes[before]);
+  gzip_->avail_out = kPiece;
+  while (gzip_->avail_out > 0 && (!between_members_ || start_member())) {
+    if (stored_.empty()) {
+      refill();
+    }
+    gzip_->next_in = reinterpret_cast<Bytef*>(stored_.data());
+    gzip_->avail_in = stored_.size();
+    const int status = inflate(gzip_.get(), Z_NO_FLUSH);
+    if (status != Z_OK && status != Z_STREAM_END) {
+      throw InputError({name_}, "the gzip data is damaged or cut short");
+    }
+    stored_.erase(0, stored_.size() - gzip_->avail_in);
+    between_members_ = status == Z_STREAM_END;
   }
-  if (status != Z_OK) {
-    throw InputError({name_}, "the gzip data is damaged or cut short");
-  }
-  if (const long stored = gzoffset(file_.get());  // unknown in a pipe
-      stored >= 0 && gztell(file_.get()) > std::max(kMostExpansion * stored, kAlwaysAllowed)) {
+  bytes.resize(bytes.size() - gzip_->avail_out);
+  inflated_ += kPiece - gzip_->avail_out;
+  if (inflated_ > std::max(kMostExpansion * (read_ - std::ssize(stored_)), kAlwaysAllowed)) {
     throw InputError(
         {name_},
         fmt::format(
             "the file expands to over {} times its size; if that is right, decompress it first",
             kMostExpansion));
   }
-  return count > 0;
+  return bytes.size() > before;
+}
+
+bool InputFile::start_member() {
+  // Archives pad with zeros, and editors add a line end.
+  constexpr std::string_view kPadding("\0\r\n", 3);
+  do {
+    stored_.erase(0, stored_.find_first_not_of(kPadding));
+  } while (stored_.size() < kGzipSignature.size() && refill());
+  if (stored_.empty()) {
+    return false;
+  }
+  if (!stored_.starts_with(kGzipSignature)) {
+    throw InputError({name_},
+                     "bytes that are not compressed follow the gzip data; if they are rows, append "
+                     "them to the unpacked file, or compress them first");
+  }
+  return inflateReset(gzip_.get()) == Z_OK;
 }
 
 std::string read_file(const fs::path& path) {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-struct gzFile_s;
+struct z_stream_s;
 
 namespace gpclab {
 
@@ -20,8 +21,21 @@ class InputFile {
   bool append_to(std::string& bytes);
 
  private:
+  /// Reads the next piece into `stored_`. False at the end.
+  bool refill();
+  bool inflate_to(std::string& bytes);
+  /// After a gzip member: whether another follows.
+  bool start_member();
+
   std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  /// Bytes of the file that have not been used yet.
+  std::string stored_;
+  /// Null unless the file is gzip.
+  std::unique_ptr<z_stream_s, void (*)(z_stream_s*)> gzip_;
+  bool between_members_ = false;
+  long read_ = 0;
+  long inflated_ = 0;
 };
 
 std::string read_file(const std::filesystem::path& path);
