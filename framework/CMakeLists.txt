@@ -15,12 +15,13 @@ layer(numerics blas.cpp blocks.cpp clustering.cpp linalg.cpp optimize.cpp quadra
 layer(registry compatibility.cpp config.cpp config_paths.cpp hyperparameter.cpp loader.cpp
                registry.cpp resolve.cpp schema.cpp yaml.cpp)
 layer(data arff.cpp cases.cpp cells.cpp columns.cpp csv.cpp dataset.cpp delimited.cpp inputs.cpp
-           layout.cpp libsvm.cpp matrix_file.cpp reader.cpp rows.cpp)
+           kernel_matrix.cpp labels.cpp layout.cpp libsvm.cpp matrix_file.cpp moments.cpp reader.cpp
+           rows.cpp spellings.cpp)
 layer(model coupled.cpp coupled_factors.cpp covariance.cpp decision.cpp estimator.cpp
             inference.cpp kernel.cpp likelihood.cpp low_rank.cpp mixture.cpp newton.cpp
             orthant_form.cpp parametric.cpp particles.cpp posterior.cpp prediction.cpp
-            preprocessor.cpp prior.cpp saved.cpp site_inference.cpp site_sweeps.cpp sites.cpp
-            sparse.cpp)
+            prediction_parts.cpp preprocessor.cpp prior.cpp saved.cpp site_inference.cpp
+            site_sweeps.cpp sites.cpp sparse.cpp)
 layer(study agenda.cpp choice.cpp comparison.cpp data_source.cpp expectation.cpp figure_request.cpp
             memory_need.cpp method.cpp model_file.cpp override.cpp planner.cpp portrait.cpp
             provenance.cpp record.cpp record_json.cpp report_files.cpp results.cpp runner.cpp

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "command_line.hpp"
+#include "data/kernel_matrix.hpp"
 #include "data_flags.hpp"
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/model/decision.hpp"
@@ -191,7 +192,10 @@ Exit fit_command(const Arguments& arguments) {
   const Sample sample = read_files(entry, "");
   const Dataset& train = sample.train;
   const Dataset* const test = sample.test.size() > 0 ? &sample.test : nullptr;
-  const std::vector<std::string> notices = notices_of(sample);
+  std::vector<std::string> notices = notices_of(sample);
+  std::ranges::move(
+      spare_matrix_rows(resolved, registry, file_rows(train) + file_rows(sample.test)),
+      std::back_inserter(notices));
   std::ranges::for_each(notices, print_warning);
   estimator->check(train);
   if (const auto source = estimator->source()) {

@@ -6,9 +6,11 @@
 
 #include "data/cases.hpp"
 #include "data/csv.hpp"
+#include "data/kernel_matrix.hpp"
 #include "data_flags.hpp"
 #include "gpclab/base/parallel.hpp"
 #include "interrupts.hpp"
+#include "model/prediction_parts.hpp"
 #include "output.hpp"
 #include "study/model_file.hpp"
 
@@ -22,7 +24,7 @@ class PredictionTable {
       : train_(train),
         in_full_(in_full),
         output_(output),
-        next_id_(train.origin ? train.origin->rows : train.size()),
+        next_id_(file_rows(train)),
         first_id_(next_id_) {}
 
   void add(const Prediction& prediction, std::span<const Index> ids) {
@@ -102,8 +104,6 @@ class PredictionTable {
 };
 
 void predict_file(const LoadedModel& model, const Config& entry, bool in_full, Output& output) {
-  // Models predict in batches that divide this, so the bits are those of one call for all rows.
-  constexpr Index kRowsAtOnce = 4096;
   constexpr std::size_t kMostWarnings = 20;
   const Dataset& train = model.train();
   const ReadOptions options = read_options(entry);
@@ -126,17 +126,21 @@ void predict_file(const LoadedModel& model, const Config& entry, bool in_full, O
                             }};
   PredictionTable table(train, in_full, output);
   double largest_error = 0;
-  reader.read_first(kRowsAtOnce);
+  reader.read_first(kRowsInPart);
   do {
-    const Inputs inputs = reader.take_inputs(reader.columns(Column::Role::feature));
-    const Prediction prediction = model.predict(inputs, context);
-    table.add(prediction, inputs.ids());
-    largest_error =
-        std::max(largest_error, prediction.probability_std_error.lpNorm<Eigen::Infinity>());
-  } while (reader.read(kRowsAtOnce));
+    const Inputs held = reader.take_inputs(reader.columns(Column::Role::feature));
+    for (Index first = 0; first < held.size(); first += kRowsInPart) {
+      const Inputs inputs = held.slice(first, std::min(kRowsInPart, held.size() - first));
+      const Prediction prediction = model.predict(inputs, context);
+      table.add(prediction, inputs.ids());
+      largest_error =
+          std::max(largest_error, prediction.probability_std_error.lpNorm<Eigen::Infinity>());
+    }
+  } while (reader.read(kRowsInPart));
   const Origin origin = reader.origin();
   table.finish(origin.rows);
   std::ranges::for_each(origin.notices, print_warning);
+  std::ranges::for_each(model.spare_matrix_rows(origin.rows), print_warning);
   if (largest_error > 0 && !in_full) {
     fmt::print(stderr,
                "the probabilities have Monte Carlo errors of up to {:.2g}; --all lists them\n",

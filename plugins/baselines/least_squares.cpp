@@ -7,7 +7,7 @@ namespace gpclab::baselines {
 namespace {
 
 Dataset as_regression(const Dataset& data) {
-  return {data.inputs, {signs_of(data.targets)}, data.target_names};
+  return {data.inputs, {signs_of(data.targets)}, data.target_names, data.origin};
 }
 
 class ScaledRegression final : public Model {

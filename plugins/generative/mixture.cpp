@@ -13,7 +13,9 @@ Mixture::Mixture(Vector weights, Matrix means, Matrix variances)
 // point.
 Mixture Mixture::fit(const MatrixView& x, Index components, RandomStream random,
                      const Context& context) {
-  const Eigen::RowVectorXd sd = column_moments(x).sd;
+  // Measured from the first row, even rounding counts as spread. Preprocessing has removed it,
+  // except from the models of gpclab 0.1.0, whose mixtures must come out as they did.
+  const Eigen::RowVectorXd sd = column_moments(x.rowwise() - x.row(0)).sd;
   const Eigen::RowVectorXd overall = (sd.array() > 0).select(sd.cwiseAbs2(), 1);
   const auto start = [&](RandomStream own) {
     const Matrix centres = k_means(x, components, own);

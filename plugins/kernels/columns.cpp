@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gpclab/base/unicode.hpp"
 #include "kernels.hpp"
 #include "wrapper.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 class ChosenColumns final : public Mapped<ChosenColumns> {
  public:
   explicit ChosenColumns(const Options& options) : Mapped(options) {
-    const Config& names = options["names"];
-    std::ranges::transform(names.as_list(), std::back_inserter(names_), &Config::text);
+    std::ranges::transform(options["names"].as_list(), std::back_inserter(names_), nfc,
+                           &Config::text);
   }
 
   [[nodiscard]] std::optional<std::string> objection(const Dataset& train) const override {
@@ -31,7 +32,8 @@ class ChosenColumns final : public Mapped<ChosenColumns> {
 
  private:
   /// A categorical column stands for all of its indicators.
-  static bool belongs(const std::string& feature, const std::string& column) {
+  static bool belongs(const std::string& name, const std::string& column) {
+    const std::string feature = nfc(name);
     return feature.starts_with(column) &&
            (feature.size() == column.size() || feature[column.size()] == '=');
   }
@@ -46,8 +48,9 @@ class ChosenColumns final : public Mapped<ChosenColumns> {
           columns.feature_names.push_back(inputs.feature_names()[chosen.emplace_back(j)]);
         }
       }
-      if (const Index j = std::ranges::find(texts, name) - texts.begin(); j < std::ssize(texts)) {
-        columns.texts.push_back({name, {inputs.text(j).begin(), inputs.text(j).end()}});
+      if (const Index j = std::ranges::find(texts, name, nfc) - texts.begin();
+          j < std::ssize(texts)) {
+        columns.texts.push_back({texts[j], {inputs.text(j).begin(), inputs.text(j).end()}});
       }
     }
     columns.features = inputs.features()(Eigen::seqN(0, inputs.size()), chosen);

@@ -17,7 +17,8 @@ Dataset against_the_rest(const Dataset& data, Index c) {
   return {data.inputs,
           {(data.targets.values.array() == static_cast<double>(c)).cast<double>(),
            {"rest", data.targets.classes.at(c)}},
-          data.target_names};
+          data.target_names,
+          data.origin};
 }
 
 std::string prefix_of(Index c) { return fmt::format("classes[{}].", c); }

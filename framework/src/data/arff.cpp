@@ -2,24 +2,94 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <map>
 
-#include "data/csv.hpp"
 #include "data/rows.hpp"
+#include "gpclab/base/unicode.hpp"
 
 namespace gpclab {
 namespace {
 
-/// Up to a % that is not within quotes.
+constexpr std::string_view kAnyDelimiter = ", \t";
+constexpr std::string_view kEndOfName = ", \t{";
+constexpr const char* kUnclosed = "a quote opens here and is never closed";
+
+bool is_quote(char c) { return c == '\'' || c == '"'; }
+
+/// Up to a % that is not within quotes. A quote within a word, as in O'Brien, opens nothing.
 std::string_view without_comment(std::string_view line) {
   char quote = '\0';
   std::size_t k = 0;
   for (; k < line.size() && (line[k] != '%' || quote != '\0'); k += line[k] == '\\' ? 2 : 1) {
-    if (quote == '\0' ? line[k] == '\'' || line[k] == '"' : line[k] == quote) {
-      quote = quote == '\0' ? line[k] : '\0';
+    if (quote != '\0') {
+      quote = line[k] == quote ? '\0' : quote;
+    } else if (is_quote(line[k]) && (k == 0 || line[k - 1] == line[k] ||
+                                     kEndOfName.find(line[k - 1]) != std::string_view::npos)) {
+      quote = line[k];
     }
   }
   return trim(line.substr(0, k));
 }
+
+/// What a backslash and this character stand for within quotes. Before any other letter or digit
+/// the backslash stays, so that different values never merge.
+std::string unescaped(char c) {
+  switch (c) {
+    case 't':
+      return "\t";
+    case 'n':
+      return "\n";
+    case 'r':
+      return "\r";
+    default:
+      return std::ispunct(static_cast<unsigned char>(c)) != 0 ? std::string{c}
+                                                              : std::string{'\\', c};
+  }
+}
+
+/// All that stands between quotes, or else up to one of `ends`. Nothing if a quote stays open.
+std::optional<std::string> take_value(std::string_view& text, std::string_view ends) {
+  if (text.empty() || !is_quote(text[0])) {
+    const std::string_view value = text.substr(0, text.find_first_of(ends));
+    text = trim(text.substr(value.size()));
+    return std::string(trim(value));
+  }
+  const char quote = text[0];
+  std::string value;
+  for (std::size_t k = 1; k < text.size(); ++k) {
+    if (k + 1 < text.size() && (text[k] == '\\' || (text[k] == quote && text[k + 1] == quote))) {
+      value += unescaped(text[++k]);
+    } else if (text[k] != quote) {
+      value += text[k];
+    } else {
+      text = trim(text.substr(k + 1));
+      return value;
+    }
+  }
+  return std::nullopt;
+}
+
+/// False if a quote stays open.
+bool split_values(std::string_view text, std::string_view ends, std::vector<std::string>& values) {
+  values.clear();
+  while (auto value = take_value(text, ends)) {
+    values.push_back(std::move(*value));
+    if (text.empty()) {
+      return true;
+    }
+    text = trim(text.substr(text.starts_with(',') ? 1 : 0));
+  }
+  return false;
+}
+
+struct Attribute {
+  bool is_numeric = false;
+  /// Only a nominal attribute has any values here.
+  std::vector<std::string> declared{};
+  /// What a row may hold, in Unicode's form C.
+  std::set<std::string> allowed{};
+};
 
 class ArffRows final : public RowSource {
  public:
@@ -28,7 +98,7 @@ class ArffRows final : public RowSource {
     form = "ARFF";
     while (advance()) {
       std::string_view rest = trim(line_);
-      const std::string keyword = lower_case(take_word(rest));
+      const std::string keyword = lower_case(take_word(rest, " \t%"));
       if (keyword == "@data" && !names.empty()) {
         return;
       }
@@ -50,7 +120,7 @@ class ArffRows final : public RowSource {
     if (text.starts_with('{') && text.ends_with('}')) {
       fill_sparse(text.substr(1, text.size() - 2), row.cells);
     } else {
-      split(text.substr(0, text.size() - (text.ends_with(',') ? 1 : 0)), row.cells);
+      split_dense(text.substr(0, text.size() - (text.ends_with(',') ? 1 : 0)), row.cells);
     }
     if (row.cells.size() > names.size() && row.cells.back().starts_with('{')) {
       refuse("this row has a weight, and no method here takes one");
@@ -61,12 +131,14 @@ class ArffRows final : public RowSource {
                          counted(std::ssize(names), "attribute")));
     }
     for (std::size_t k = 0; k < names.size(); ++k) {
-      const std::string& cell = row.cells[k];
-      if (!levels_[k].empty() && cell != "?" && std::ranges::count(levels_[k], cell) == 0) {
+      std::string& cell = row.cells[k];
+      cell = trim(cell);
+      const Attribute& attribute = attributes_[k];
+      if (!attribute.allowed.empty() && cell != "?" && !attribute.allowed.contains(nfc(cell))) {
         refuse(fmt::format("column '{}': '{}' is not one of its declared values: {}", names[k],
-                           cell, list_names(levels_[k])));
+                           cell, list_names(attribute.declared)));
       }
-      if (is_numeric_[k] && !is_missing(cell) && !parse_number(cell)) {
+      if (attribute.is_numeric && !is_missing(cell) && !parse_number(cell)) {
         refuse(fmt::format("column '{}': '{}' is not a finite number", names[k], cell));
       }
     }
@@ -87,41 +159,58 @@ class ArffRows final : public RowSource {
     return false;
   }
 
-  void split(std::string_view text, std::vector<std::string>& cells) const {
-    const char delimiter = text.find(',') == std::string_view::npos ? ' ' : ',';
-    if (const char* const fault = split_row(text, {delimiter, true}, cells)) {
-      refuse(fault);
+  std::string take_word(std::string_view& text, std::string_view ends = kEndOfName) const {
+    const auto word = take_value(text, ends);
+    if (!word) {
+      refuse(kUnclosed);
+    }
+    return *word;
+  }
+
+  /// Weka cuts at commas, spaces and tabs alike, but other programs leave spaces within values.
+  /// Where the two ways differ, only one can give a value for each attribute.
+  void split_dense(std::string_view text, std::vector<std::string>& cells) const {
+    if (!(split_values(text, kAnyDelimiter, cells) && cells.size() == names.size()) &&
+        !split_values(text, ",", cells)) {
+      refuse(kUnclosed);
     }
   }
 
-  /// A word, or all that stands between quotes.
-  std::string take_word(std::string_view& text) const {
-    const char quote = text.starts_with('\'') || text.starts_with('"') ? text[0] : '\0';
-    std::string word;
-    std::size_t k = quote != '\0' ? 1 : 0;
-    for (; k < text.size() &&
-           (quote != '\0' ? text[k] != quote : text.find_first_of(" \t,{", k) != k);
-         ++k) {
-      word += text[k] == '\\' && k + 1 < text.size() ? text[++k] : text[k];
+  /// `list` is what stands between the braces. Rows may use its values as either way cuts them.
+  void declare_values(std::string_view list, Attribute& attribute) const {
+    std::vector<std::string>& declared = attribute.declared;
+    if (!split_values(list, list.find(',') != std::string_view::npos ? "," : kAnyDelimiter,
+                      declared)) {
+      refuse(kUnclosed);
     }
-    if (quote != '\0' && k++ == text.size()) {
-      refuse("a quote opens here and is never closed");
+    std::map<std::string_view, std::string_view> by_trimmed;
+    for (const std::string& value : declared) {
+      if (const auto other = by_trimmed.emplace(trim(value), value).first->second; other != value) {
+        refuse(fmt::format(
+            "the values '{}' and '{}' differ only in the spaces around them, which do not count",
+            other, value));
+      }
     }
-    text = trim(text.substr(k));
-    return word;
+    std::vector<std::string> words;
+    split_values(list, kAnyDelimiter, words);
+    words.insert(words.end(), declared.begin(), declared.end());
+    for (const std::string& word : words) {
+      attribute.allowed.insert(nfc(trim(word)));
+    }
   }
 
   void declare(std::string_view text) {
-    const std::string name = names.emplace_back(take_word(text));
-    std::vector<std::string>& levels = levels_.emplace_back();
+    const std::string name = names.emplace_back(trim(take_word(text)));
+    Attribute& attribute = attributes_.emplace_back();
+    text = without_comment(text);
     const std::string type = text.starts_with('{') ? "string" : lower_case(take_word(text));
     if (text.starts_with('{')) {
-      split(trim(text.substr(1, text.rfind('}') - 1)), levels);
+      declare_values(trim(text.substr(1, text.rfind('}') - 1)), attribute);
     }
-    is_numeric_.push_back(type == "numeric" || type == "real" || type == "integer");
+    attribute.is_numeric = type == "numeric" || type == "real" || type == "integer";
     if (type == "string" || type == "date") {
-      nominal.push_back(name);
-    } else if (!is_numeric_.back()) {
+      nominal.insert(std::ssize(names) - 1);
+    } else if (!attribute.is_numeric) {
       refuse(fmt::format(
           "the attribute '{}' has the type '{}'; numeric, nominal, string and date are read", name,
           type));
@@ -131,8 +220,9 @@ class ArffRows final : public RowSource {
   /// "index value, index value", where what is left out is 0 or the first declared value.
   void fill_sparse(std::string_view text, std::vector<std::string>& cells) const {
     cells.resize(names.size());
-    std::ranges::transform(levels_, cells.begin(),
-                           [](const auto& levels) { return levels.empty() ? "0" : levels[0]; });
+    std::ranges::transform(attributes_, cells.begin(), [](const Attribute& attribute) {
+      return attribute.declared.empty() ? "0" : attribute.declared[0];
+    });
     for (text = trim(text); !text.empty();
          text = trim(text.substr(text.starts_with(',') ? 1 : 0))) {
       const std::string word = take_word(text);
@@ -147,9 +237,7 @@ class ArffRows final : public RowSource {
 
   LineReader lines_;
   std::string line_;
-  // For each attribute.
-  std::vector<std::vector<std::string>> levels_;
-  std::vector<bool> is_numeric_;
+  std::vector<Attribute> attributes_;
 };
 
 }  // namespace

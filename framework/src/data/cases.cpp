@@ -7,6 +7,8 @@
 #include <set>
 #include <unordered_set>
 
+#include "data/old_models.hpp"
+
 namespace gpclab {
 namespace {
 
@@ -19,6 +21,10 @@ std::vector<std::string> features_of(const Dataset& train) {
 bool has_all(const std::vector<std::string>& names, const std::vector<std::string>& wanted) {
   const std::unordered_set<std::string_view> present(names.begin(), names.end());
   return std::ranges::all_of(wanted, [&](const auto& name) { return present.contains(name); });
+}
+
+bool is_plain_number(const std::string& label) {
+  return parse_number(label) && shortest_spelling(label) == label;
 }
 
 /// That of its file, or else as if its own columns had been written to one.
@@ -85,6 +91,8 @@ ColumnReader open_cases(const std::filesystem::path& file, const Dataset& train,
                         const FileForm& form, Missing missing, bool with_targets) {
   const Origin origin = origin_of(train);
   auto source = open_rows(file, {form, &origin, false, sparse_names(train, origin), !with_targets});
+  const bool as_typed = is_from_old_model(train);
+  respell_names(*source, {origin.columns, as_typed});
   if (!source->has_names || (!origin.has_names && !has_all(source->names, features_of(train)))) {
     name_by_position(*source, train, origin, with_targets);
   }
@@ -101,7 +109,8 @@ ColumnReader open_cases(const std::filesystem::path& file, const Dataset& train,
                        fmt::format("the training column '{}' is not among this file's: {}", name,
                                    list_names(source->names)));
     }
-    columns.push_back({positions.at(name), role, verbatim, needs_literal(values)});
+    columns.push_back(
+        {positions.at(name), role, verbatim, needs_literal(values), {values, as_typed}});
   };
   for (const std::string& name : train.inputs.feature_names()) {
     add(name, Column::Role::feature, false, {});
@@ -110,21 +119,31 @@ ColumnReader open_cases(const std::filesystem::path& file, const Dataset& train,
     add(name, Column::Role::feature, true, train.inputs.text(k++));
   }
   for (const std::string& name : with_targets ? train.target_names : std::vector<std::string>()) {
-    add(name, Column::Role::target, false, train.targets.classes);
+    add(name, Column::Role::target, !std::ranges::all_of(train.targets.classes, is_plain_number),
+        train.targets.classes);
   }
   return {std::move(source), std::move(columns), missing, origin.rows};
 }
 
-Dataset read_test_set(const std::filesystem::path& file, const Dataset& train,
-                      const FileForm& form) {
+Dataset read_test_file(const std::filesystem::path& file, const TrainingFile& training,
+                       const FileForm& form) {
+  const Dataset& train = training.data;
   ColumnReader reader =
       open_cases(file, train, form, train.origin ? train.origin->missing : Missing::error, true);
-  reader.read_first();
   const std::vector<Column*> targets = reader.columns(Column::Role::target);
+  if (!train.targets.classes.empty()) {
+    targets.at(0)->number_spellings = training.labels;
+  }
+  reader.read_first();
   return {reader.take_inputs(reader.columns(Column::Role::feature)),
           train.targets.classes.empty() ? Targets{reader.take_numbers(targets)}
                                         : reader.labels(*targets.at(0), train.targets.classes),
           train.target_names, std::make_shared<const Origin>(reader.origin())};
+}
+
+Dataset read_test_set(const std::filesystem::path& file, const Dataset& train,
+                      const FileForm& form) {
+  return read_test_file(file, {train, NumberSpellings::of_labels()}, form);
 }
 
 }  // namespace gpclab

@@ -36,6 +36,7 @@ class Decimals {
   std::optional<double> parse(std::string_view cell, const Location& where);
   /// Throws InputError if a number that has been read may have meant thousands.
   void require_settled() const;
+  [[nodiscard]] bool in_doubt() const { return doubt_.has_value(); }
   [[nodiscard]] bool are_commas() const { return mark_ == ','; }
 
  private:

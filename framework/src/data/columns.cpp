@@ -11,6 +11,10 @@
 
 namespace gpclab {
 
+std::string Column::text(std::size_t row) const {
+  return is_word(row) ? words[row] : fmt::format("{}", numbers[row] + 0.0);  // -0 + 0 is 0
+}
+
 ColumnReader::ColumnReader(std::unique_ptr<RowSource> source, std::vector<Column> columns,
                            Missing missing, Index first_id)
     : source_(std::move(source)),
@@ -42,32 +46,45 @@ bool ColumnReader::admit(const Row& row) {
   return true;
 }
 
-void ColumnReader::append(const Row& row) {
+std::size_t ColumnReader::append(const Row& row) {
+  std::size_t bytes = 0;
   for (Column& column : columns_) {
     const std::string& cell = row.cells[column.position];
     const auto number = column.verbatim ? std::nullopt : source_->decimals.parse(cell, row.where);
-    if (!number && !column.lacks(cell)) {
+    if (number) {
+      column.number_spellings.add(*number, cell, row.where.line);
+    } else if (!column.lacks(cell)) {
       column.words.resize(column.numbers.size());
-      column.words.push_back(cell);
+      column.words.push_back(column.text_spellings(cell, source_->is_csv));
+      bytes += column.role == Column::Role::feature ? sizeof(std::string) + cell.size() : 0;
     }
     column.numbers.push_back(number.value_or(std::numeric_limits<double>::quiet_NaN()));
   }
   ids_.push_back(first_id_ + seen_);
   lines_.push_back(row.where.line);
+  return bytes;
 }
 
-bool ColumnReader::read(Index most) {
+bool ColumnReader::read(Index count) {
   for (Column& column : columns_) {
-    column = {column.position, column.role, column.verbatim, column.literal};
+    column.numbers.clear();
+    column.words.clear();
   }
   ids_.clear();
   lines_.clear();
+  const auto has_enough = [&] {
+    return size() >= count && size() % count == 0 && !source_->decimals.in_doubt();
+  };
   const double limit = memory_limit();
-  for (Row row; size() < most && source_->next(row); ++seen_) {
+  std::size_t bytes = 0;
+  for (Row row; !has_enough() && source_->next(row); ++seen_) {
     if (admit(row)) {
-      append(row);
+      bytes += sizeof(double) * columns_.size() + append(row);
     }
-    if (static_cast<double>(sizeof(double) * ids_.size() * columns_.size()) > limit) {
+    if (static_cast<double>(bytes) > limit) {
+      if (size() > count) {
+        source_->decimals.require_settled();
+      }
       throw InputError(
           row.where,
           fmt::format("the rows up to here fill all {} of memory; use fewer rows or columns",
@@ -78,8 +95,8 @@ bool ColumnReader::read(Index most) {
   return size() > 0;
 }
 
-void ColumnReader::read_first(Index most) {
-  if (!read(most)) {
+void ColumnReader::read_first(Index count) {
+  if (!read(count)) {
     throw InputError({source_->header.file},
                      seen_ == 0 ? "the file has no rows of data"
                                 : "every row has a missing value; impute, or leave out the column "
@@ -143,36 +160,65 @@ Inputs ColumnReader::take_inputs(const std::vector<Column*>& columns) {
   return Inputs(std::move(inputs));
 }
 
-std::string ColumnReader::spelling(std::string_view label) {
-  const auto number = parse_number(label);
-  return number ? fmt::format("{}", *number + 0.0) : std::string(label);  // -0 + 0 is 0
-}
-
-std::string ColumnReader::label(const Column& column, Index row) {
-  return column.is_word(row) ? spelling(column.words[row])
-                             : fmt::format("{}", column.numbers[row] + 0.0);
-}
-
-Targets ColumnReader::labels(const Column& column, const std::vector<std::string>& classes) const {
-  std::map<std::string, Index> positions;
-  for (const std::string& known : classes) {
-    positions.emplace(known, std::ssize(positions));
+Targets ColumnReader::labels(Column& column, const std::vector<std::string>& classes) {
+  std::map<std::string_view, Index> by_name;
+  std::multimap<double, Index> by_number;
+  for (Index c = 0; c < std::ssize(classes); ++c) {
+    by_name.emplace(classes[c], c);
+    if (const auto number = parse_number(classes[c])) {
+      by_number.emplace(*number, c);
+    }
   }
+  const auto unknown = [&](Index row) {
+    return error(row, column,
+                 fmt::format("the label '{}' is not one of the known labels: {}", column.text(row),
+                             list_names(classes)));
+  };
+  const auto class_of = [&](Index row) {
+    std::optional<double> number = column.numbers[row];
+    if (column.is_word(row)) {
+      const std::string& word = column.words[row];
+      const auto named = by_name.find(word);
+      number = parse_number(word);
+      if (!number && named == by_name.end()) {
+        number = source_->decimals.parse(word, {source_->header.file, lines_[row]});
+      }
+      if (number && by_number.count(*number) == 1) {
+        column.number_spellings.add(*number, word, lines_[row]);
+      }
+      if (named != by_name.end()) {
+        return named->second;
+      }
+    }
+    if (!number || by_number.count(*number) != 1) {
+      throw unknown(row);
+    }
+    return by_number.find(*number)->second;
+  };
   Targets targets{Matrix(size(), 1), classes};
   for (Index row = 0; row < size(); ++row) {
-    const auto position = positions.find(label(column, row));
-    if (position == positions.end()) {
-      throw error(row, column,
-                  fmt::format("the label '{}' is not one of the known labels: {}",
-                              label(column, row), list_names(classes)));
-    }
-    targets.values(row, 0) = static_cast<double>(position->second);
+    targets.values(row, 0) = static_cast<double>(class_of(row));
   }
+  source_->decimals.require_settled();
+  note_merged_spellings(column);
   return targets;
+}
+
+void ColumnReader::note_merged_spellings(const Column& column) {
+  if (const auto& clash = column.number_spellings.clash()) {
+    remarks_.push_back(fmt::format(
+        "in the column '{}', the spellings '{}' and '{}' (line {}) are read as one number; {}",
+        name(column), clash->first, clash->second, clash->line,
+        column.role == Column::Role::target
+            ? "if they are two labels, declare both with the option 'classes', or the column with "
+              "'text'"
+            : "if they are two categories, declare the column with the option 'text'"));
+  }
 }
 
 Origin ColumnReader::origin(std::vector<std::string> notices) const {
   std::ranges::copy(source_->notices(), std::back_inserter(notices));
+  std::ranges::copy(remarks_, std::back_inserter(notices));
   if (dropped_.count > 0) {
     notices.push_back(fmt::format("dropped {} of {} for a missing {}, the first at line {}",
                                   dropped_.count, counted(seen_, "row"),

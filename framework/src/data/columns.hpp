@@ -17,6 +17,8 @@ struct Column {
   bool verbatim;
   /// Whether words such as NA are known values here, so that only ? and nothing are missing.
   bool literal = false;
+  TextSpellings text_spellings{};
+  NumberSpellings number_spellings{};
   /// NaN where a cell is a word or is missing.
   std::vector<double> numbers{};
   /// It stops after the last word, so a numeric column has none.
@@ -28,6 +30,8 @@ struct Column {
   [[nodiscard]] bool is_word(std::size_t row) const {
     return row < words.size() && !words[row].empty();
   }
+  /// The row's word, or its number in the shortest spelling.
+  [[nodiscard]] std::string text(std::size_t row) const;
 };
 
 /// Whether any of these values would otherwise count as missing.
@@ -43,10 +47,11 @@ class ColumnReader {
   ColumnReader(std::unique_ptr<RowSource> source, std::vector<Column> columns, Missing missing,
                Index first_id);
 
-  /// Holds the next rows, in place of the last. False if there are no more.
-  bool read(Index most);
+  /// Holds the next `count` rows, in place of the last. It holds a multiple of that many while the
+  /// decimal mark is in doubt, since a later row may settle it. False if there are no more.
+  bool read(Index count);
   /// The same for the first rows, or all. Throws InputError if there are none.
-  void read_first(Index most = std::numeric_limits<Index>::max());
+  void read_first(Index count = std::numeric_limits<Index>::max());
 
   [[nodiscard]] Index size() const { return std::ssize(ids_); }
   [[nodiscard]] const std::string& name(const Column& column) const {
@@ -59,14 +64,15 @@ class ColumnReader {
   /// The columns that are verbatim become text.
   Inputs take_inputs(const std::vector<Column*>& columns);
 
-  /// One spelling for each label: 1, +1 and 1.0 are the same class.
-  [[nodiscard]] static std::string spelling(std::string_view label);
-  [[nodiscard]] static std::string label(const Column& column, Index row);
-  [[nodiscard]] Targets labels(const Column& column, const std::vector<std::string>& classes) const;
+  /// A label belongs to the class that is spelt like it, or else to the only one of its number.
+  Targets labels(Column& column, const std::vector<std::string>& classes);
 
   /// Throws at the column's first word, if it has one.
   void require_numbers(const Column& column) const;
   [[nodiscard]] InputError error(Index row, const Column& column, const std::string& cause) const;
+
+  /// Adds a notice if two spellings in the column were read as one number.
+  void note_merged_spellings(const Column& column);
 
   /// As far as the file has been read. Each notice names the file.
   [[nodiscard]] Origin origin(std::vector<std::string> notices = {}) const;
@@ -74,7 +80,8 @@ class ColumnReader {
  private:
   /// Whether the row is kept.
   bool admit(const Row& row);
-  void append(const Row& row);
+  /// Returns the bytes that the row's features take as text.
+  std::size_t append(const Row& row);
 
   std::unique_ptr<RowSource> source_;
   std::vector<Column> columns_;
@@ -87,6 +94,7 @@ class ColumnReader {
   Index seen_ = 0;
   Tally dropped_;
   Tally imputed_;
+  std::vector<std::string> remarks_;
 };
 
 }  // namespace gpclab

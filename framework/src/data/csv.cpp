@@ -11,22 +11,19 @@ namespace {
 
 class Scanner {
  public:
-  Scanner(std::string_view line, const Dialect& dialect) : rest_(line), dialect_(dialect) {}
+  Scanner(std::string_view line, char delimiter) : rest_(line), delimiter_(delimiter) {}
 
   void skip_spaces() {
-    while (rest_.starts_with(' ') || (rest_.starts_with('\t') && dialect_.delimiter != '\t')) {
+    while (rest_.starts_with(' ') || (rest_.starts_with('\t') && delimiter_ != '\t')) {
       rest_.remove_prefix(1);
     }
   }
 
   [[nodiscard]] bool done() const { return rest_.empty(); }
-  [[nodiscard]] bool at_quote() const {
-    return rest_.starts_with('"') || (dialect_.escapes && rest_.starts_with('\''));
-  }
+  [[nodiscard]] bool at_quote() const { return rest_.starts_with('"'); }
 
   std::string_view take_bare() {
-    const std::size_t end =
-        dialect_.delimiter == ' ' ? rest_.find_first_of(" \t") : rest_.find(dialect_.delimiter);
+    const std::size_t end = delimiter_ == ' ' ? rest_.find_first_of(" \t") : rest_.find(delimiter_);
     return trim(take(std::min(end, rest_.size())));
   }
 
@@ -45,7 +42,7 @@ class Scanner {
         cell = trim(cell);
         return true;
       } else {
-        cell += c == quote || (c == '\\' && dialect_.escapes && !done()) ? take(1)[0] : c;
+        cell += c == quote ? take(1)[0] : c;
       }
     }
     return false;
@@ -55,10 +52,10 @@ class Scanner {
   bool take_delimiter() {
     const std::size_t before = rest_.size();
     skip_spaces();
-    if (dialect_.delimiter == ' ') {
+    if (delimiter_ == ' ') {
       return !done() && rest_.size() < before;
     }
-    return rest_.starts_with(dialect_.delimiter) && !take(1).empty();
+    return rest_.starts_with(delimiter_) && !take(1).empty();
   }
 
  private:
@@ -67,16 +64,23 @@ class Scanner {
   }
 
   std::string_view rest_;
-  const Dialect& dialect_;
+  char delimiter_;
 };
+
+/// Whether a spreadsheet would take the text for a formula. Apostrophes before it do not count, so
+/// that text which starts with one of its own gets another, and is read back whole.
+bool needs_formula_guard(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
+  return text.size() > 1 && text.find_first_of("=+-@\t\r") == 0 && !parse_number(text) &&
+         text != "-inf";
+}
 
 }  // namespace
 
-const char* split_row(std::string_view line, const Dialect& dialect,
-                      std::vector<std::string>& cells,
+const char* split_row(std::string_view line, char delimiter, std::vector<std::string>& cells,
                       const std::function<const std::string*()>& more) {
   constexpr std::size_t kMostCells = 1'000'000;
-  Scanner scanner(line, dialect);
+  Scanner scanner(line, delimiter);
   std::size_t count = 0;
   do {
     if (count == kMostCells) {
@@ -96,19 +100,24 @@ const char* split_row(std::string_view line, const Dialect& dialect,
 }
 
 std::string csv_field(std::string_view text) {
-  const bool formula = text.size() > 1 && text.find_first_of("=+-@\t\r") == 0 &&
-                       !parse_number(text) && text != "-inf";
-  std::string field = formula ? "'" : "";
+  std::string field = needs_formula_guard(text) ? "'" : "";
   for (const char letter : text) {
     field.append(letter == '"' ? 2 : 1, letter);
   }
   return text.find_first_of(",\"\r\n") == std::string_view::npos ? field : '"' + field + '"';
 }
 
+std::string_view without_formula_guard(std::string_view cell) {
+  return cell.substr(cell.starts_with('\'') && needs_formula_guard(cell) ? 1 : 0);
+}
+
 std::string csv_row(const std::vector<std::string>& cells) {
   std::string row;
   for (const std::string& cell : cells) {
     row.append(&cell == cells.data() ? "" : ",").append(csv_field(cell));
+  }
+  if (row.starts_with('#') || row.starts_with('%')) {  // without quotes the row would be a comment
+    row.insert(cells[0].size(), 1, '"').insert(0, 1, '"');
   }
   return row.append(row.empty() ? "\"\"\n" : "\n");  // readers pass over an empty line
 }

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
-
 #include "base/text.hpp"
 
 namespace gpclab {
@@ -31,25 +29,6 @@ Dataset Dataset::select(std::span<const Index> rows) const {
           {targets.values(rows, Eigen::seqN(0, targets.values.cols())), targets.classes},
           target_names,
           origin};
-}
-
-ColumnMoments column_moments(const MatrixView& features) {
-  // Measured from the first row, a constant column is exactly zero and a large offset is gone.
-  Matrix centred = features.rowwise() - features.row(0);
-  const Eigen::RowVectorXd shift = centred.colwise().mean();
-  centred.rowwise() -= shift;
-  return {features.row(0) + shift, centred.colwise().blueNorm() / std::sqrt(features.rows())};
-}
-
-Standardizer::Standardizer(const Inputs& train) {
-  const ColumnMoments moments = column_moments(train.features());
-  mean_ = moments.mean;
-  scale_ = (moments.sd.array() > 0).select(moments.sd, 1);
-}
-
-Inputs Standardizer::operator()(const Inputs& inputs) const {
-  return inputs.with_features((inputs.features().rowwise() - mean_).array().rowwise() /
-                              scale_.array());
 }
 
 }  // namespace gpclab

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "base/memory.hpp"
 #include "data/csv.hpp"
 #include "data/layout.hpp"
 
@@ -32,6 +33,7 @@ class DelimitedRows final : public RowSource {
                                       header.line, line_));
       }
     }
+    is_csv = true;
     has_names = !layout_.names.empty();
     names = layout_.names;
     names.resize(layout_.width);
@@ -70,6 +72,37 @@ class DelimitedRows final : public RowSource {
     return all;
   }
 
+  /// It looks ahead until each of the columns has shown a value, which is seldom beyond one row.
+  std::set<Index> empty_among(std::set<Index> columns) override {
+    const double limit = memory_limit();
+    double held = 0;
+    std::size_t ahead = 0;
+    const auto more = [&] {
+      const std::string* const line = lines_.peek(ahead++);
+      held += line != nullptr ? static_cast<double>(sizeof(std::string) + line->size()) : 0;
+      return line;
+    };
+    bool has_rows = false;
+    std::vector<std::string> cells;
+    for (const std::string* line = nullptr; !columns.empty() && (line = more()) != nullptr;) {
+      if (is_blank_or_comment(*line)) {
+        continue;
+      }
+      has_rows = true;
+      const long number = lines_.location().line + static_cast<long>(ahead);
+      if (const char* const fault = split_row(*line, layout_.delimiter, cells, more)) {
+        throw InputError({header.file, number}, fault);
+      }
+      std::erase_if(columns, [&](Index k) { return k < std::ssize(cells) && !cells[k].empty(); });
+      if (!columns.empty() && 2 * held > limit) {
+        throw InputError(header, fmt::format("the column '{}' is empty as far as memory allows a "
+                                             "look; leave it out with the option 'drop'",
+                                             names[*columns.begin()]));
+      }
+    }
+    return has_rows ? columns : std::set<Index>();
+  }
+
  private:
   /// Up to the next row that has a cell. If empty rows are kept before it, it waits behind them.
   bool read(Row& row) {
@@ -80,7 +113,7 @@ class DelimitedRows final : public RowSource {
         if (is_shaped_like_row(line_, row)) {  // it may have been meant as one
           commented_.add(row.where.line);
         }
-      } else if (const char* const fault = split_row(line_, {layout_.delimiter}, row.cells, more)) {
+      } else if (const char* const fault = split_row(line_, layout_.delimiter, row.cells, more)) {
         throw InputError(row.where, fault);
       } else if (used_cells(row.cells) > 0) {
         require_width(row);
@@ -110,7 +143,7 @@ class DelimitedRows final : public RowSource {
   }
 
   bool is_shaped_like_row(const std::string& line, Row& row) const {
-    return split_row(line, {layout_.delimiter}, row.cells) == nullptr && has_width(row.cells);
+    return split_row(line, layout_.delimiter, row.cells) == nullptr && has_width(row.cells);
   }
 
   LineReader lines_;

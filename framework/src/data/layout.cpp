@@ -8,6 +8,7 @@
 #include <span>
 
 #include "data/csv.hpp"
+#include "data/spellings.hpp"
 
 namespace gpclab {
 namespace {
@@ -39,7 +40,7 @@ struct Reading {
       if (is_blank_or_comment(*line)) {
         continue;
       }
-      if (split_row(*line, {delimiter}, row.cells, more) != nullptr) {
+      if (split_row(*line, delimiter, row.cells, more) != nullptr) {
         row.cells.clear();
         next = row.begin + 1;
       } else if (used_cells(row.cells) == 0) {
@@ -99,6 +100,24 @@ struct Reading {
   }
 };
 
+/// The names of the training file's columns.
+class KnownNames {
+ public:
+  explicit KnownNames(const Origin& training) {
+    for (const std::string& name : training.columns) {
+      names_.insert(spelling_(name, true));
+    }
+  }
+
+  [[nodiscard]] bool contains(const std::string& cell) const {
+    return names_.contains(spelling_(cell, true));
+  }
+
+ private:
+  TextSpellings spelling_;
+  std::set<std::string> names_;
+};
+
 /// Among equals the rarer delimiter wins, since commas also stand within numbers.
 Reading best_reading(LineReader& lines, const RowRequest& request) {
   if (request.form.delimiter) {
@@ -106,8 +125,8 @@ Reading best_reading(LineReader& lines, const RowRequest& request) {
   }
   Reading best(lines, '\t');
   const Cells top = best.rows.empty() ? Cells() : best.rows[0].cells;
-  const bool one_column = top.size() == 1 && request.like != nullptr &&
-                          std::ranges::count(request.like->columns, top[0]) > 0;
+  const bool one_column =
+      top.size() == 1 && request.like != nullptr && KnownNames(*request.like).contains(top[0]);
   for (const char delimiter : one_column ? std::string_view() : ";|, ") {
     Reading other(lines, delimiter);
     // Decimal commas can stand between delimiting ones only within quotes.
@@ -187,8 +206,7 @@ std::optional<bool> is_header(const Cells& first, std::span<const Sampled> below
     return request.form.header;
   }
   if (request.like != nullptr && request.like->has_names) {
-    const std::set<std::string_view> names(request.like->columns.begin(),
-                                           request.like->columns.end());
+    const KnownNames names(*request.like);
     const auto is_name = [&](const std::string& cell) { return names.contains(cell); };
     const auto is_named_by_word = [&](const std::string& cell) {
       return !cell.empty() && !could_be_number(cell) && is_name(cell);
@@ -310,7 +328,7 @@ class LayoutFinder {
   [[nodiscard]] Cells commented_header(const std::string& comment) const {
     Cells names;
     const bool whole =
-        request_.form.header != false && split_row(comment, {reading_.delimiter}, names) == nullptr;
+        request_.form.header != false && split_row(comment, reading_.delimiter, names) == nullptr;
     return whole && used_cells(names) == reading_.used && reading_.used > 1 &&
                    std::ranges::none_of(names, could_be_number)
                ? names

@@ -1,13 +1,27 @@
 #include <fmt/format.h>
 
+#include "base/memory.hpp"
 #include "data/rows.hpp"
 
 namespace gpclab {
+namespace {
+
+/// Without a first column that names the rows.
+Index number_columns(const RowSource& source) {
+  return std::ssize(source.names) - (source.names[0].empty() ? 1 : 0);
+}
+
+}  // namespace
+
+Index matrix_width(const std::filesystem::path& file) {
+  return number_columns(*open_rows(file, {.is_matrix = true}));
+}
 
 Matrix read_matrix_file(const std::filesystem::path& file, const FileForm& form) {
   const auto source = open_rows(file, {.form = form, .is_matrix = true});
-  const Index first = source->names[0].empty() ? 1 : 0;
-  const Index width = std::ssize(source->names) - first;
+  const Index width = number_columns(*source);
+  const Index first = std::ssize(source->names) - width;
+  const double limit = memory_limit();
   std::vector<double> values;
   for (Row row; source->next(row);) {
     for (Index j = first; j < first + width; ++j) {
@@ -17,6 +31,11 @@ Matrix read_matrix_file(const std::filesystem::path& file, const FileForm& form)
                          fmt::format("column {}: '{}' is not a number", j + 1, row.cells[j]));
       }
       values.push_back(*number);
+    }
+    // The numbers are held twice while they are transposed.
+    if (static_cast<double>(2 * sizeof(double) * values.size()) > limit) {
+      throw InputError(row.where,
+                       fmt::format("the rows up to here fill all {} of memory", bytes_text(limit)));
     }
   }
   source->decimals.require_settled();

@@ -1,11 +1,12 @@
-// A training file: which columns are what, and whether the targets are classes.
+#include "data/reader.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "data/columns.hpp"
+#include "data/labels.hpp"
+#include "gpclab/base/unicode.hpp"
 
 namespace gpclab {
 namespace {
@@ -17,7 +18,7 @@ std::vector<Index> positions_of(const std::vector<std::string>& columns, const R
   std::vector<Index> positions;
   for (const std::string& column : columns) {
     const auto number = parse_number(column);
-    if (const auto found = std::ranges::find(names, column); found != names.end()) {
+    if (const auto found = std::ranges::find(names, nfc(column)); found != names.end()) {
       positions.push_back(found - names.begin());
     } else if (!number) {
       throw InputError(source.header, unknown_name("column", column, names));
@@ -41,25 +42,54 @@ std::string left_out(const std::string& name) {
                    name);
 }
 
+/// The columns that are left out for being empty, as a delimiter at the end of each line leaves
+/// one. Those that an option names are not among them, nor are features that can be imputed.
+std::set<Index> empty_columns(RowSource& source, const ReadOptions& options) {
+  std::set<Index> columns;
+  for (Index k = 0; k < std::ssize(source.names); ++k) {
+    columns.insert(columns.end(), k);
+  }
+  for (const auto* named :
+       {&options.targets, &options.features, &options.dropped, &options.texts}) {
+    for (const Index k : positions_of(*named, source)) {
+      columns.erase(k);
+    }
+  }
+  const bool may_be_features = options.features.empty() && options.missing != Missing::impute;
+  if (!may_be_features && !options.targets.empty()) {
+    return {};
+  }
+  return source.empty_among(std::move(columns));
+}
+
 /// The features in the file's order, then the targets.
 std::vector<Column> choose_columns(const RowSource& source, const ReadOptions& options,
+                                   const std::set<Index>& empty,
                                    std::vector<std::string>& notices) {
+  // Beyond this many columns, watching each one's spellings would take much memory.
+  constexpr std::size_t kMostWatched = 1000;
   std::vector<Index> targets = positions_of(options.targets, source);
   const std::vector<Index> features = positions_of(options.features, source);
   const std::vector<Index> dropped = positions_of(options.dropped, source);
   const std::vector<Index> texts = positions_of(options.texts, source);
-  const std::set nominal(source.nominal.begin(), source.nominal.end());
   const auto among = [](const std::vector<Index>& list, Index k) {
     return std::ranges::count(list, k) > 0;
   };
   const auto column = [&](Index k, Role role) {
-    const bool real = role == Role::target && options.task == Task::regression;
-    const bool declared = nominal.contains(source.names[k]);
-    return Column{k, role, !real && (declared || among(texts, k)),
-                  declared || (role == Role::target && needs_literal(options.classes))};
+    const bool declared = source.nominal.contains(k);
+    Column chosen{k, role, declared || among(texts, k), declared};
+    if (role == Role::target) {
+      chosen.verbatim = options.task != Task::regression &&
+                        (chosen.verbatim || spell_a_number_twice(options.classes));
+      chosen.literal = declared || needs_literal(options.classes);
+      chosen.number_spellings = NumberSpellings::of_labels();
+    } else if (source.names.size() <= kMostWatched) {
+      chosen.number_spellings = NumberSpellings::of_feature();
+    }
+    return chosen;
   };
   for (Index k = std::ssize(source.names) - 1; k >= 0 && targets.empty(); --k) {
-    if (!among(dropped, k) &&
+    if (!among(dropped, k) && !empty.contains(k) &&
         (!names_identifier(source.names[k]) || lower_case(source.names[k]).starts_with("class"))) {
       targets.push_back(k);
     }
@@ -77,6 +107,10 @@ std::vector<Column> choose_columns(const RowSource& source, const ReadOptions& o
       throw InputError(
           source.header,
           fmt::format("'{}' is the target, so it can be listed for nothing else", source.names[k]));
+    }
+    if (empty.contains(k) && (options.missing != Missing::impute || k > targets.back())) {
+      notices.push_back(fmt::format("left out the column '{}', which is empty", source.names[k]));
+      continue;
     }
     if (among(targets, k) || among(dropped, k) || !(features.empty() || among(features, k))) {
       continue;
@@ -120,86 +154,10 @@ bool holds_words(const Column& column) {
          std::ranges::any_of(column.words, is_plain_word);
 }
 
-/// The first row whose word differs from an earlier one only in case, or as 1.10 does from 1.1, and
-/// that one.
-std::optional<std::pair<Index, std::string>> change_of_case(const Column& column) {
-  constexpr std::size_t kMostCategories = 1000;
-  std::set<std::string_view> seen;
-  std::map<std::string, std::string> by_lower_case;
-  for (Index row = 0; row < std::ssize(column.words) && seen.size() < kMostCategories; ++row) {
-    const std::string& word = column.words[row];
-    if (seen.insert(word).second) {
-      if (const auto [earlier, is_new] =
-              by_lower_case.emplace(lower_case(ColumnReader::spelling(word)), word);
-          !is_new) {
-        return std::pair(row, earlier->second);
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-/// Labels are few, or whole numbers that recur. A cell such as "(2.5)" counts as a number here, so
-/// that it gets an error and does not turn the column into classes.
-bool looks_real(const Column& column) {
-  constexpr Index kMostClasses = 30;
-  const Index rows = std::ssize(column.numbers);
-  std::set<std::string> values;
-  Index numbers = 0;
-  bool whole = true;
-  for (Index row = 0; row < rows; ++row) {
-    const bool word = column.is_word(row);
-    if (!word || resembles_number(column.words[row])) {
-      ++numbers;
-      whole = whole && (word ? column.words[row].find_first_of(".,") == std::string::npos
-                             : column.numbers[row] == std::trunc(column.numbers[row]));
-      if (std::ssize(values) <= kMostClasses) {
-        values.insert(ColumnReader::label(column, row));
-      }
-    }
-  }
-  return !column.verbatim && 2 * numbers > rows &&
-         std::ssize(values) > (whole ? std::clamp<Index>(rows / 2, 10, kMostClasses) : 2);
-}
-
-std::vector<std::string> sorted_classes(const std::set<std::string>& labels) {
-  std::vector<std::string> classes(labels.begin(), labels.end());
-  if (std::ranges::all_of(
-          classes, [](const std::string& label) { return parse_number(label).has_value(); })) {
-    std::ranges::sort(classes, {}, [](const std::string& label) { return *parse_number(label); });
-  }
-  return classes;
-}
-
-/// The labels that a column has, unless they look like a mistake.
-std::set<std::string> labels_in(const ColumnReader& reader, const Column& column, Task task) {
-  const Index words =
-      std::ranges::count_if(column.words, [](const std::string& cell) { return !cell.empty(); });
-  if (!column.verbatim && 2 * words < reader.size()) {
-    reader.require_numbers(column);
-  }
-  if (const auto change = change_of_case(column)) {
-    throw reader.error(
-        change->first, column,
-        fmt::format("the labels '{}' and '{}' differ only in case or form; spell them alike or, if "
-                    "they are words, declare both with the option 'classes'",
-                    change->second, column.words[change->first]));
-  }
-  std::set<std::string> labels;
-  for (Index row = 0; row < reader.size(); ++row) {
-    labels.insert(ColumnReader::label(column, row));
-  }
-  if (task == Task::detect && std::ssize(labels) > std::max<Index>(reader.size() / 2, 10)) {
-    throw reader.error(0, column,
-                       "most rows have a label of their own, so this is hardly the target; choose "
-                       "that with the option 'target'");
-  }
-  return labels;
-}
-
-Targets take_targets(ColumnReader& reader, const ReadOptions& options, const Location& file) {
+Targets take_targets(ColumnReader& reader, const ReadOptions& options, bool called_text,
+                     const Location& file) {
   const std::vector<Column*> columns = reader.columns(Role::target);
-  const Column& first = *columns[0];
+  Column& first = *columns[0];
   if (options.task == Task::regression ||
       (options.task == Task::detect && options.classes.empty() &&
        (columns.size() > 1 || looks_real(first)))) {
@@ -208,11 +166,7 @@ Targets take_targets(ColumnReader& reader, const ReadOptions& options, const Loc
   if (columns.size() > 1) {
     throw InputError(file, "class labels come from one column, not several");
   }
-  std::set<std::string> labels;
-  std::ranges::transform(options.classes, std::inserter(labels, labels.end()),
-                         ColumnReader::spelling);
-  const auto classes =
-      sorted_classes(labels.empty() ? labels_in(reader, first, options.task) : labels);
+  const std::vector<std::string> classes = classes_of(reader, first, options, called_text);
   if (classes.size() < 2) {
     throw InputError(
         file, fmt::format("column '{}' has only the label '{}'; choose another with the option "
@@ -233,12 +187,17 @@ bool may_start_with_labels(const Dataset& data) {
 
 }  // namespace
 
-Dataset read_dataset(const std::filesystem::path& file, const ReadOptions& options) {
+TrainingFile read_training_file(const std::filesystem::path& file, const ReadOptions& options) {
   auto source = open_rows(file, {options.form});
+  respell_names(*source, {});
   require_distinct_names(*source);
   const bool has_names = source->has_names;
   std::vector<std::string> notices;
-  std::vector<Column> columns = choose_columns(*source, options, notices);
+  const std::set<Index> empty = empty_columns(*source, options);
+  std::vector<Column> columns = choose_columns(*source, options, empty, notices);
+  const Index last_used = std::ranges::max(columns, {}, &Column::position).position;
+  const bool called_text =
+      std::ranges::count(positions_of(options.texts, *source), columns.back().position) > 0;
   ColumnReader reader(std::move(source), std::move(columns), options.missing, 0);
   reader.read_first();
 
@@ -255,8 +214,12 @@ Dataset read_dataset(const std::filesystem::path& file, const ReadOptions& optio
                                       column->words[change->first]));
       }
     }
+    if (2 * column->number_spellings.values() <= reader.size()) {  // codes recur
+      reader.note_merged_spellings(*column);
+    }
   }
-  Dataset data{reader.take_inputs(features), take_targets(reader, options, {file.string()})};
+  Dataset data{reader.take_inputs(features),
+               take_targets(reader, options, called_text, {file.string()})};
   for (const Column* column : reader.columns(Role::target)) {
     data.target_names.push_back(reader.name(*column));
   }
@@ -266,8 +229,17 @@ Dataset read_dataset(const std::filesystem::path& file, const ReadOptions& optio
         "the last column is taken as the target; if the first holds the labels, set the option "
         "'target' to 1");
   }
-  data.origin = std::make_shared<const Origin>(reader.origin(std::move(notices)));
-  return data;
+  Origin origin = reader.origin(std::move(notices));
+  // A file without names cannot show empty columns at its end, so they must not count in a match.
+  for (Index k = std::ssize(origin.columns) - 1; k > last_used && empty.contains(k); --k) {
+    origin.columns.pop_back();
+  }
+  data.origin = std::make_shared<const Origin>(std::move(origin));
+  return {std::move(data), reader.columns(Role::target)[0]->number_spellings.without_clash()};
+}
+
+Dataset read_dataset(const std::filesystem::path& file, const ReadOptions& options) {
+  return read_training_file(file, options).data;
 }
 
 }  // namespace gpclab

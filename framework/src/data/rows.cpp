@@ -37,6 +37,7 @@ std::unique_ptr<RowSource> matlab_rows(const std::filesystem::path& file,
   auto rows = delimited_rows(LineReader(std::move(converted.output), {file.string(), -1}),
                              {{',', '.', true}}, "");
   rows->has_names = false;
+  rows->is_csv = false;
   rows->form = "MATLAB";
   if (!converted.errors.empty()) {
     rows->remarks.emplace_back(trim(converted.errors));
@@ -66,6 +67,12 @@ bool names_identifier(const std::string& name) {
   return name.empty() || lower == "rownames" || lower == "row.names" ||
          lower.starts_with("unnamed: 0") || name == "...1" ||
          (lower.ends_with("id") && ends_in_word);
+}
+
+void respell_names(RowSource& source, const TextSpellings& spellings) {
+  for (std::string& name : source.names) {
+    name = spellings(name, source.is_csv);
+  }
 }
 
 void require_distinct_names(const RowSource& source) {

@@ -1,9 +1,12 @@
 // Every kind of data file as a header and a stream of rows of text.
 #pragma once
 
+#include <set>
+
 #include "base/lines.hpp"
 #include "base/text.hpp"
 #include "data/cells.hpp"
+#include "data/spellings.hpp"
 #include "gpclab/data/dataset.hpp"
 
 namespace gpclab {
@@ -28,13 +31,18 @@ class RowSource {
   virtual bool next(Row& row) = 0;
   /// The remarks, and what has been passed over so far other than plain comments.
   [[nodiscard]] virtual std::vector<std::string> notices() const { return remarks; }
+  /// Before any row is read: those of the columns in which every cell is empty.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): an override narrows its copy
+  virtual std::set<Index> empty_among(std::set<Index> /*columns*/) { return {}; }
 
   /// An empty first name heads the names of the rows.
   std::vector<std::string> names;
   /// If false, the names are ours.
   bool has_names = true;
-  /// The columns that the file itself declares to be categories or text.
-  std::vector<std::string> nominal;
+  /// The positions of the columns that the file itself declares to be categories or text.
+  std::set<Index> nominal;
+  /// Whether it is delimited text, such as csv_row writes.
+  bool is_csv = false;
   Location header;
   /// Such as "tab-separated".
   std::string form;
@@ -60,7 +68,11 @@ std::unique_ptr<RowSource> open_rows(const std::filesystem::path& file, const Ro
 
 /// As R and pandas head the names of rows, or as in id, patient_id and PassengerId.
 bool names_identifier(const std::string& name);
+void respell_names(RowSource& source, const TextSpellings& spellings);
 void require_distinct_names(const RowSource& source);
+
+/// The number of columns that read_matrix_file would give, from the start of the file alone.
+Index matrix_width(const std::filesystem::path& file);
 
 // The kinds. The first of the lines is neither blank nor a comment.
 std::unique_ptr<RowSource> arff_rows(LineReader lines);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "gpclab/base/unicode.hpp"
 
 namespace gpclab {
 
@@ -30,7 +31,7 @@ std::shared_ptr<const Kernel> adapt(std::shared_ptr<const Kernel> kernel, const 
 
 TextKernel::TextKernel(const Options& options)
     : Kernel(options.hyperparameters()),
-      column_(options.has("column") ? options["column"].text() : "") {}
+      column_(options.has("column") ? nfc(options["column"].text()) : "") {}
 
 Option TextKernel::column_option() {
   return Option::text("column", "The text column to read, if there are several.");
@@ -39,7 +40,7 @@ Option TextKernel::column_option() {
 std::vector<std::string> TextKernel::text_columns(const Inputs& inputs) const {
   std::vector<std::string> names = inputs.text_names();
   std::erase_if(names,
-                [&](const std::string& name) { return !column_.empty() && name != column_; });
+                [&](const std::string& name) { return !column_.empty() && nfc(name) != column_; });
   return names;
 }
 
@@ -56,7 +57,7 @@ std::optional<std::string> TextKernel::objection(const Dataset& train) const {
 
 std::span<const std::string> TextKernel::strings(const Inputs& inputs) const {
   const std::vector<std::string> names = inputs.text_names();
-  return inputs.text(column_.empty() ? 0 : std::ranges::find(names, column_) - names.begin());
+  return inputs.text(column_.empty() ? 0 : std::ranges::find(names, column_, nfc) - names.begin());
 }
 
 Matrix PairwiseKernel::evaluate(const KernelBlock& block) const {

@@ -6,9 +6,45 @@
 #include <limits>
 #include <set>
 
+#include "base/memory.hpp"
 #include "base/text.hpp"
+#include "data/moments.hpp"
+#include "data/old_models.hpp"
 
 namespace gpclab {
+namespace {
+
+/// Gives one value to all of each column that is constant up to rounding. That takes in its missing
+/// cells, since a computed mean would be off by rounding too.
+void make_constant(Eigen::Ref<Matrix> columns) {
+  for (auto column : columns.colwise()) {
+    const double low = column.minCoeff<Eigen::PropagateNumbers>();
+    if (equal_up_to_rounding(low, column.maxCoeff<Eigen::PropagateNumbers>())) {
+      column.setConstant(low);
+    }
+  }
+}
+
+Matrix training_targets(const Dataset& train) {
+  Matrix values = train.targets.values;
+  if (train.targets.classes.empty() && !is_from_old_model(train)) {
+    make_constant(values);
+  }
+  return values;
+}
+
+/// A constant column is only shifted.
+ColumnMoments scaling_of(const MatrixView& columns) {
+  ColumnMoments moments = exact_moments(columns);
+  moments.sd = (moments.sd.array() > 0).select(moments.sd, 1);
+  return moments;
+}
+
+void apply_scaling(const ColumnMoments& scaling, Matrix& columns) {
+  columns = (columns.rowwise() - scaling.mean).array().rowwise() / scaling.sd.array();
+}
+
+}  // namespace
 
 Preprocessor::Preprocessor(const Dataset& train, bool standardize,
                            const std::vector<std::string>& verbatim) {
@@ -29,39 +65,74 @@ Preprocessor::Preprocessor(const Dataset& train, bool standardize,
     }
   }
 
-  const Context quiet = Context().quiet();
-  const Eigen::ArrayXXd x = encode(train.inputs, quiet).features;
+  require_room(train.inputs, 2);  // taking moments makes a centred copy
+  Matrix features = encode_training(train, Context().quiet()).features;
+  const auto x = features.array();
   fill_ =
       x.isNaN().select(0, x).colwise().sum() / (!x.isNaN()).colwise().count().cast<double>().max(1);
   if (standardize) {
-    standardizer_.emplace((*this)(train.inputs, quiet));
+    complete(features);
+    features_ = scaling_of(features);
   }
   if (standardize && train.targets.classes.empty()) {
-    targets_ = column_moments(train.targets.values);
-    targets_.sd = (targets_.sd.array() > 0).select(targets_.sd, 1);
+    targets_ = scaling_of(training_targets(train));
   }
+}
+
+Index Preprocessor::width(const Inputs& inputs) const {
+  Index width = inputs.dimension();
+  for (const Categorical& each : categoricals_) {
+    width += each.indicators();
+  }
+  return width;
+}
+
+void Preprocessor::require_room(const Inputs& inputs, int copies) const {
+  const double bytes = sizeof(double) * static_cast<double>(inputs.size()) *
+                       static_cast<double>(inputs.dimension() + copies * width(inputs));
+  if (bytes <= memory_limit()) {
+    return;
+  }
+  std::string advice = "use fewer rows or columns";
+  if (width(inputs) > 2 * inputs.dimension()) {
+    const Categorical& widest =
+        *std::ranges::max_element(categoricals_, {}, &Categorical::indicators);
+    advice = fmt::format(
+        "the column '{}' has {} categories, each of which becomes a feature; merge the rare ones, "
+        "leave it out with the option 'drop', or read it as text with the kernel 'sets'",
+        inputs.text_names()[widest.column], widest.levels.size());
+  }
+  throw InputError(
+      fmt::format("encoding {} as {} would need about {} of memory, and there is {}; {}",
+                  counted(inputs.size(), "row"), counted(width(inputs), "feature"),
+                  bytes_text(bytes), bytes_text(memory_limit()), advice));
 }
 
 Inputs::Columns Preprocessor::encode(const Inputs& inputs, const Context& context) const {
   const std::vector<std::string> names = inputs.text_names();
-  Inputs::Columns columns{
-      inputs.features(), inputs.feature_names(), {}, {inputs.ids().begin(), inputs.ids().end()}};
+  Inputs::Columns columns{Matrix::Zero(inputs.size(), width(inputs)),
+                          inputs.feature_names(),
+                          {},
+                          {inputs.ids().begin(), inputs.ids().end()}};
+  columns.features.leftCols(inputs.dimension()) = inputs.features();
   for (const Index column : verbatim_) {
     columns.texts.push_back(
         {names[column], {inputs.text(column).begin(), inputs.text(column).end()}});
   }
-  for (const auto& [column, levels] : categoricals_) {
-    const Index skipped = levels.size() == 2 ? 1 : 0;
-    const Index width = std::ssize(levels) - skipped;
-    Matrix indicators = Matrix::Zero(inputs.size(), std::ssize(levels));
+  for (const Categorical& each : categoricals_) {
+    const auto& [column, levels] = each;
+    const Index skipped = std::ssize(levels) - each.indicators();
+    auto indicators =
+        columns.features.middleCols(std::ssize(columns.feature_names), each.indicators());
     std::set<std::string> unknown;
-    for (Index row = 0; const std::string& value : inputs.text(column)) {
-      if (const auto found = std::ranges::lower_bound(levels, value);
-          found != levels.end() && *found == value) {
-        indicators(row++, found - levels.begin()) = 1;
-      } else {
-        indicators.row(row++).setConstant(std::numeric_limits<double>::quiet_NaN());
+    for (Index row = 0; row < inputs.size(); ++row) {
+      const std::string& value = inputs.text(column)[row];
+      const Index level = std::ranges::lower_bound(levels, value) - levels.begin();
+      if (level == std::ssize(levels) || levels[level] != value) {
+        indicators.row(row).setConstant(std::numeric_limits<double>::quiet_NaN());
         unknown.insert(value);
+      } else if (level >= skipped) {
+        indicators(row, level - skipped) = 1;
       }
     }
     unknown.erase("");
@@ -70,8 +141,6 @@ Inputs::Columns Preprocessor::encode(const Inputs& inputs, const Context& contex
           fmt::format("in the column '{}', values that no training row has count as missing: {}",
                       names[column], list_names({unknown.begin(), unknown.end()}, 8)));
     }
-    columns.features.conservativeResize(Eigen::NoChange, columns.features.cols() + width);
-    columns.features.rightCols(width) = indicators.rightCols(width);
     for (Index k = skipped; k < std::ssize(levels); ++k) {
       columns.feature_names.push_back(names[column] + "=" + levels[k]);
     }
@@ -79,14 +148,29 @@ Inputs::Columns Preprocessor::encode(const Inputs& inputs, const Context& contex
   return columns;
 }
 
-Inputs Preprocessor::operator()(const Inputs& inputs, const Context& context) const {
-  Inputs::Columns columns = encode(inputs, context);
+Inputs::Columns Preprocessor::encode_training(const Dataset& train, const Context& context) const {
+  Inputs::Columns columns = encode(train.inputs, context);
+  if (!is_from_old_model(train)) {
+    make_constant(columns.features.leftCols(train.inputs.dimension()));
+  }
+  return columns;
+}
+
+void Preprocessor::complete(Matrix& features) const {
   for (Index j = 0; j < fill_.size(); ++j) {
-    auto column = columns.features.col(j).array();
+    auto column = features.col(j).array();
     column = column.isNaN().select(fill_[j], column);
   }
-  const Inputs complete(std::move(columns));
-  return standardizer_ ? (*standardizer_)(complete) : complete;
+  if (features_) {
+    apply_scaling(*features_, features);
+  }
+}
+
+Inputs Preprocessor::operator()(const Inputs& inputs, const Context& context) const {
+  require_room(inputs, 1);
+  Inputs::Columns columns = encode(inputs, context);
+  complete(columns.features);
+  return Inputs(std::move(columns));
 }
 
 Dataset Preprocessor::prepare(const Dataset& train, const Context& context) const {
@@ -96,12 +180,18 @@ Dataset Preprocessor::prepare(const Dataset& train, const Context& context) cons
         "strings to learn from, use a kernel such as 'spectrum'",
         name));
   }
-  Dataset prepared{(*this)(train.inputs, context), train.targets, train.target_names};
-  if (targets_.sd.size() > 0) {
-    prepared.targets.values =
-        (train.targets.values.rowwise() - targets_.mean).array().rowwise() / targets_.sd.array();
+  if (const auto names = columns_of_rounding_noise(train); !names.empty()) {
+    context.warn("these columns vary only by rounding, so they count as constant: " +
+                 list_names(names, 8));
   }
-  return prepared;
+  Inputs::Columns columns = encode_training(train, context);
+  complete(columns.features);
+  Matrix targets = training_targets(train);
+  if (targets_.sd.size() > 0) {
+    apply_scaling(targets_, targets);
+  }
+  return {
+      Inputs(std::move(columns)), {std::move(targets), train.targets.classes}, train.target_names};
 }
 
 Matrix Preprocessor::restore_latent(Matrix values) const {

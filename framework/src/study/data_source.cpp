@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/files.hpp"
+#include "data/cases.hpp"
 
 namespace gpclab {
 namespace {
@@ -156,12 +157,13 @@ ReadOptions read_options(const Config& resolved) {
 
 Sample read_files(const Config& resolved, const std::filesystem::path& folder) {
   ReadOptions options = read_options(resolved);
-  Sample sample{read_dataset(find_file(resolved, "file", folder), options)};
+  const TrainingFile training = read_training_file(find_file(resolved, "file", folder), options);
+  Sample sample{training.data};
   if (resolved.find("test_variables") != nullptr) {
     options.form.variables = words(resolved, "test_variables");
   }
   if (resolved.find("test") != nullptr) {
-    sample.test = read_test_set(find_file(resolved, "test", folder), sample.train, options.form);
+    sample.test = read_test_file(find_file(resolved, "test", folder), training, options.form);
   }
   return sample;
 }

@@ -6,6 +6,9 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "data/kernel_matrix.hpp"
+#include "data/moments.hpp"
+#include "data/old_models.hpp"
 #include "model/prediction_fields.hpp"
 #include "study/memory_need.hpp"
 #include "study/method.hpp"
@@ -75,6 +78,9 @@ class ModelWriter {
     for (Index column = 0; const std::string& name : inputs.text_names()) {
       const auto values = inputs.text(column++);
       json["texts"][name] = std::vector(values.begin(), values.end());
+    }
+    if (!is_from_old_model(train)) {
+      json["revision"] = 1;
     }
     if (const auto& origin = train.origin) {
       json["file"] = {{"columns", origin->columns},
@@ -150,7 +156,8 @@ class ModelReader {
       const auto missing =
           std::ranges::find(kMissingNames, file->at("missing").get<std::string>()) -
           kMissingNames.begin();
-      const Origin origin{.columns = file->at("columns"),
+      const Origin origin{.form = std::string(json.contains("revision") ? "" : kOldModelForm),
+                          .columns = file->at("columns"),
                           .rows = read_integer<int>(file->at("rows")),
                           .has_names = file->at("has_names"),
                           .missing = static_cast<Missing>(missing)};
@@ -268,7 +275,16 @@ void LoadedModel::load(std::string_view bytes, const Location& where, Context co
   train_ = reader.data(header.at("data"));
   context.random = random_ = RandomStream(read_integer<std::uint64_t>(header.at("seed")));
 
-  const auto estimator = registry_.make<Estimator>(read_config(header.at("estimator"), where));
+  if (const auto noisy = columns_of_rounding_noise(train_);
+      is_from_old_model(train_) && !noisy.empty()) {
+    context.warn(
+        "this model was fitted with rounding errors taken for the spread of these columns, so fit "
+        "it again: " +
+        list_names(noisy, 8));
+  }
+
+  estimator_ = read_config(header.at("estimator"), where);
+  const auto estimator = registry_.make<Estimator>(estimator_);
   estimator->check(train_);
   const SavedFit saved = reader.fit(header.at("fit"));
   require_room(loading_memory(static_cast<double>(bytes.size()), train_.size(), saved));
@@ -279,6 +295,10 @@ void LoadedModel::load(std::string_view bytes, const Location& where, Context co
                     "it; the program or a plugin has changed",
                     header.at("written_by").get<std::string>()));
   }
+}
+
+std::vector<std::string> LoadedModel::spare_matrix_rows(Index predicted) const {
+  return gpclab::spare_matrix_rows(estimator_, registry_, file_rows(train_) + predicted);
 }
 
 Prediction LoadedModel::predict(const Inputs& inputs, Context context) const {

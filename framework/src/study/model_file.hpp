@@ -29,12 +29,15 @@ class LoadedModel {
   [[nodiscard]] const Summary& summary() const { return model_->summary(); }
   /// With the random stream that the fit left, whatever the context's is.
   [[nodiscard]] Prediction predict(const Inputs& inputs, Context context) const;
+  /// A notice for each precomputed matrix that goes on beyond this many predicted rows.
+  [[nodiscard]] std::vector<std::string> spare_matrix_rows(Index predicted) const;
 
  private:
   void load(std::string_view bytes, const Location& where, Context context);
 
   Registry registry_;
   TemporaryFolder unpacked_;
+  Config estimator_;
   Dataset train_;
   RandomStream random_;
   std::unique_ptr<Model> model_;

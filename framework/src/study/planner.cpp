@@ -9,6 +9,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "data/kernel_matrix.hpp"
 #include "gpclab/base/parallel.hpp"
 #include "study/provenance.hpp"
 #include "study/source_values.hpp"
@@ -223,6 +224,7 @@ class Planner {
                   : std::make_shared<const DataSource>(load_data_source(entry, folder_, context_));
     if (file) {  // before splitting, which would warn of each class of a target that has no classes
       check_methods(dataset, file->data);
+      warn_of_spare_rows(dataset, *file);
     }
     std::vector<std::shared_ptr<const Partition>> partitions;
     std::vector<std::string> origins;
@@ -286,6 +288,16 @@ class Planner {
                    }
                  });
     });
+  }
+
+  void warn_of_spare_rows(const std::string& dataset, const DataSource& file) const {
+    std::vector<Config> estimators;
+    std::ranges::transform(methods_, std::back_inserter(estimators), &Method::resolved);
+    const Index rows =
+        file_rows(file.data) + (file.samples.empty() ? 0 : file_rows(file.samples[0].test));
+    for (const std::string& notice : spare_matrix_rows(Config::list(estimators), registry_, rows)) {
+      context_.warn(fmt::format("{}: {}", dataset, notice));
+    }
   }
 
   void add_job(Job job, const std::string& identity) {

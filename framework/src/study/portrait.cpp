@@ -5,6 +5,8 @@
 
 #include <numeric>
 
+#include "data/moments.hpp"
+
 namespace gpclab {
 namespace {
 
@@ -13,7 +15,7 @@ Matrix axes_for(const MatrixView& train, const Matrix& range) {
   for (Index j = 0; j < axes.cols(); ++j) {
     const double low = train.col(j).minCoeff<Eigen::PropagateNumbers>();
     const double high = train.col(j).maxCoeff<Eigen::PropagateNumbers>();
-    const double margin = high > low ? (high - low) / 12 : 1;
+    const double margin = high > low && !equal_up_to_rounding(low, high) ? (high - low) / 12 : 1;
     axes.col(j) = j < range.rows() ? Vector::LinSpaced(axes.rows(), range(j, 0), range(j, 1))
                                    : Vector::LinSpaced(axes.rows(), low - margin, high + margin);
   }

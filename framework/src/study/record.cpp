@@ -8,6 +8,7 @@
 #include "base/memory.hpp"
 #include "gpclab/base/stopwatch.hpp"
 #include "model/prediction_fields.hpp"
+#include "model/prediction_parts.hpp"
 #include "study/memory_need.hpp"
 #include "study/provenance.hpp"
 
@@ -104,7 +105,8 @@ Record run_trial(const Estimator& estimator, const TrialRequest& request, Contex
     context = for_predicting(context);
     if (request.test != nullptr) {
       trial.test = request.test->targets;
-      trial.prediction = model->predict(request.test->inputs, context);
+      trial.prediction =
+          predict_in_parts(*model, request.fit.train.inputs, request.test->inputs, context);
       require_sound(trial.prediction, trial.test.size(), trial.train);
       warn_of_unresolved_tails(trial, context);
       record.joint = joint_latents(*model, request, context);

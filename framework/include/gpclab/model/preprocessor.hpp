@@ -8,11 +8,12 @@ namespace gpclab {
 
 /// The way from rows as they were read to what a method sees, learnt from the training rows alone.
 /// A text column becomes indicators named "column=value", or is left out if it only names its rows.
-/// A missing value or a new category becomes the training mean.
+/// A missing value or a new category becomes the training mean. A column that varies only by
+/// rounding becomes constant.
 class Preprocessor {
  public:
   /// `verbatim` names the text columns to keep as they are. Standardising takes in real targets
-  /// too.
+  /// too. Throws InputError if memory cannot hold the encoded rows.
   Preprocessor(const Dataset& train, bool standardize,
                const std::vector<std::string>& verbatim = {});
 
@@ -31,16 +32,24 @@ class Preprocessor {
     Index column;
     /// Sorted. Of two, only the second gets an indicator.
     std::vector<std::string> levels;
+
+    [[nodiscard]] Index indicators() const { return levels.size() == 2 ? 1 : std::ssize(levels); }
   };
 
+  /// The number of features after encoding.
+  [[nodiscard]] Index width(const Inputs& inputs) const;
+  void require_room(const Inputs& inputs, int copies) const;
   /// With NaN for what is missing or new.
   [[nodiscard]] Inputs::Columns encode(const Inputs& inputs, const Context& context) const;
+  [[nodiscard]] Inputs::Columns encode_training(const Dataset& train, const Context& context) const;
+  /// Fills in what is missing, and standardises once the moments are known.
+  void complete(Matrix& features) const;
 
   std::vector<Index> verbatim_;
   std::vector<Categorical> categoricals_;
   std::vector<std::string> identifiers_;
   Eigen::RowVectorXd fill_;
-  std::optional<Standardizer> standardizer_;
+  std::optional<ColumnMoments> features_;
   ColumnMoments targets_;
 };
 

@@ -1,0 +1,100 @@
+#include "data/labels.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "gpclab/base/unicode.hpp"
+
+namespace gpclab {
+namespace {
+
+/// The labels that a column has, unless they look like a mistake.
+std::set<std::string> labels_in(const ColumnReader& reader, const Column& column, Task task) {
+  const Index words =
+      std::ranges::count_if(column.words, [](const std::string& cell) { return !cell.empty(); });
+  if (!column.verbatim && 2 * words < reader.size()) {
+    reader.require_numbers(column);
+  }
+  if (const auto change = change_of_case(column)) {
+    throw reader.error(
+        change->first, column,
+        fmt::format("the labels '{}' and '{}' differ only in case; spell them alike, or "
+                    "declare both with the option 'classes'",
+                    change->second, column.words[change->first]));
+  }
+  std::set<std::string> labels;
+  for (Index row = 0; row < reader.size(); ++row) {
+    labels.insert(column.text(row));
+  }
+  if (task == Task::detect && std::ssize(labels) > std::max<Index>(reader.size() / 2, 10)) {
+    throw reader.error(0, column,
+                       "most rows have a label of their own, so this is hardly the target; choose "
+                       "that with the option 'target'");
+  }
+  return labels;
+}
+
+}  // namespace
+
+// Labels are few, or whole numbers that recur. A cell such as "(2.5)" counts as a number here, so
+// that it gets an error and does not turn the column into classes.
+bool looks_real(const Column& column) {
+  constexpr Index kMostClasses = 30;
+  const Index rows = std::ssize(column.numbers);
+  std::set<std::string> values;
+  Index numbers = 0;
+  bool whole = true;
+  for (Index row = 0; row < rows; ++row) {
+    const bool word = column.is_word(row);
+    if (!word || resembles_number(column.words[row])) {
+      ++numbers;
+      whole = whole && (word ? column.words[row].find_first_of(".,") == std::string::npos
+                             : column.numbers[row] == std::trunc(column.numbers[row]));
+      if (std::ssize(values) <= kMostClasses) {
+        values.insert(column.text(row));
+      }
+    }
+  }
+  return !column.verbatim && 2 * numbers > rows &&
+         std::ssize(values) > (whole ? std::clamp<Index>(rows / 2, 10, kMostClasses) : 2);
+}
+
+std::optional<std::pair<Index, std::string>> change_of_case(const Column& column) {
+  constexpr std::size_t kMostCategories = 1000;
+  std::set<std::string_view> seen;
+  std::map<std::string, std::string> by_lower_case;
+  for (Index row = 0; row < std::ssize(column.words) && seen.size() < kMostCategories; ++row) {
+    const std::string& word = column.words[row];
+    if (seen.insert(word).second) {
+      if (const auto [earlier, is_new] = by_lower_case.emplace(lower_case(word), word); !is_new) {
+        return std::pair(row, earlier->second);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> classes_of(const ColumnReader& reader, const Column& column,
+                                    const ReadOptions& options, bool called_text) {
+  std::set<std::string> labels;
+  std::ranges::transform(options.classes, std::inserter(labels, labels.end()), nfc);
+  if (labels.empty()) {
+    labels = labels_in(reader, column, options.task);
+  }
+  std::vector<std::string> classes(labels.begin(), labels.end());
+  if (!called_text && !spell_a_number_twice(classes)) {
+    std::ranges::transform(classes, classes.begin(), shortest_spelling);
+    std::ranges::sort(classes);
+  }
+  if (std::ranges::all_of(
+          classes, [](const std::string& label) { return parse_number(label).has_value(); })) {
+    std::ranges::stable_sort(classes, {},
+                             [](const std::string& label) { return *parse_number(label); });
+  }
+  return classes;
+}
+
+}  // namespace gpclab

@@ -1,0 +1,71 @@
+#include "data/moments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace gpclab {
+
+bool equal_up_to_rounding(double a, double b) {
+  // Spreadsheets keep 15 digits, and one step in the last of them is up to 45 epsilons.
+  constexpr double kRounding = 64 * std::numeric_limits<double>::epsilon();
+  const double size = std::max(std::abs(a), std::abs(b));
+  const bool exact = a == std::trunc(a) && b == std::trunc(b) && size < 0x1p53;
+  return std::abs(a - b) <= (exact ? 0 : kRounding * size);
+}
+
+bool varies_only_by_rounding(const VectorView& column) {
+  if (column.size() == 0) {
+    return false;
+  }
+  const double low = column.minCoeff<Eigen::PropagateNumbers>();
+  const double high = column.maxCoeff<Eigen::PropagateNumbers>();
+  return low < high && equal_up_to_rounding(low, high);
+}
+
+std::vector<std::string> columns_of_rounding_noise(const Dataset& data) {
+  std::vector<std::string> found;
+  const auto search = [&](const MatrixView& columns, const std::vector<std::string>& names) {
+    for (Index j = 0; j < columns.cols(); ++j) {
+      if (varies_only_by_rounding(columns.col(j))) {
+        found.push_back(j < std::ssize(names) ? names[j] : fmt::format("y{}", j + 1));
+      }
+    }
+  };
+  search(data.inputs.features(), data.inputs.feature_names());
+  search(data.targets.values, data.target_names);
+  return found;
+}
+
+ColumnMoments exact_moments(const MatrixView& columns) {
+  // Measured from the first row, a constant column is exactly zero and a large offset is gone.
+  Matrix centred = columns.rowwise() - columns.row(0);
+  const Eigen::RowVectorXd shift = centred.colwise().mean();
+  centred.rowwise() -= shift;
+  return {columns.row(0) + shift, centred.colwise().blueNorm() / std::sqrt(columns.rows())};
+}
+
+ColumnMoments column_moments(const MatrixView& features) {
+  ColumnMoments moments = exact_moments(features);
+  for (Index j = 0; j < features.cols(); ++j) {
+    if (varies_only_by_rounding(features.col(j))) {
+      moments.sd[j] = 0;
+    }
+  }
+  return moments;
+}
+
+Standardizer::Standardizer(const Inputs& train) {
+  const ColumnMoments moments = column_moments(train.features());
+  mean_ = moments.mean;
+  scale_ = (moments.sd.array() > 0).select(moments.sd, 1);
+}
+
+Inputs Standardizer::operator()(const Inputs& inputs) const {
+  return inputs.with_features((inputs.features().rowwise() - mean_).array().rowwise() /
+                              scale_.array());
+}
+
+}  // namespace gpclab

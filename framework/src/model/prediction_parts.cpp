@@ -1,0 +1,39 @@
+#include "model/prediction_parts.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/memory.hpp"
+
+namespace gpclab {
+namespace {
+
+/// A bound on the number of features after encoding.
+Index most_features(const Inputs& train) {
+  Index count = train.dimension();
+  for (Index column = 0; column < std::ssize(train.text_names()); ++column) {
+    const auto values = train.text(column);
+    count += std::ssize(std::set<std::string_view>(values.begin(), values.end()));
+  }
+  return count;
+}
+
+}  // namespace
+
+Prediction predict_in_parts(const Model& model, const Inputs& train, const Inputs& test,
+                            const Context& context) {
+  if (test.size() <= kRowsInPart) {
+    return model.predict(test, context);
+  }
+  const auto row_bytes = static_cast<double>(sizeof(double) * (most_features(train) + 1));
+  const double room =
+      std::min(memory_limit() / 8 / row_bytes, static_cast<double>(test.size() + kRowsInPart));
+  const Index rows = std::max<Index>(static_cast<Index>(room) / kRowsInPart, 1) * kRowsInPart;
+  std::vector<Prediction> parts;
+  for (Index first = 0; first < test.size(); first += rows) {
+    parts.push_back(model.predict(test.slice(first, std::min(rows, test.size() - first)), context));
+  }
+  return parts.size() == 1 ? std::move(parts[0]) : concatenate(parts);
+}
+
+}  // namespace gpclab
