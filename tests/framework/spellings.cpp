@@ -85,6 +85,19 @@ TEST_CASE("A test file that spells a label otherwise than its training file draw
   CHECK_THAT(notices("a,y\n1,008\n2,7\n"), contains("'007' and '7' (line 3)"));
 }
 
+TEST_CASE("Categories and labels that look alike draw a notice") {
+  Scratch scratch;
+  for (const std::string slip : {"red.", "r ed", "re\u200bd", "\uff52\uff45\uff44"}) {
+    const Dataset data = read_dataset(
+        scratch.write("d", fmt::format("a,c,y\n1,red,red\n2,{0},{0}\n3,rod,rod\n", slip)));
+    CHECK(data.targets.class_count() == 3);
+    for (const char* column : {"c", "y"}) {
+      CHECK_THAT(notices_in(data),
+                 contains(fmt::format("'{}', 'red' and '{}' count as", column, slip)));
+    }
+  }
+}
+
 TEST_CASE("Composed and decomposed accents are one value") {
   Scratch scratch;
   const std::string header = "dur\u00e9e,caf\u00e9,r\u00e9ponse\n";

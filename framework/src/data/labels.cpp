@@ -1,15 +1,45 @@
 #include "data/labels.hpp"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
+#include <memory>
 #include <set>
 
 #include "gpclab/base/unicode.hpp"
 
 namespace gpclab {
 namespace {
+
+/// What is left of a word when slips of typing are taken out.
+std::string likeness(std::string_view word) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> folded(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(std::string(word).c_str())),
+      std::free);
+  std::string key(folded ? reinterpret_cast<const char*>(folded.get()) : word);
+  std::erase(key, ' ');
+  return key.erase(key.find_last_not_of('.') + 1);
+}
+
+/// The first row whose word has the key of another, earlier word, and that word.
+std::optional<std::pair<Index, std::string>> first_alike(const Column& column,
+                                                         std::string (*key)(std::string_view)) {
+  constexpr std::size_t kMostCategories = 1000;
+  std::set<std::string_view> seen{""};
+  std::map<std::string, std::string> by_key;
+  for (Index row = 0; row < std::ssize(column.words) && seen.size() < kMostCategories; ++row) {
+    const std::string& word = column.words[row];
+    if (seen.insert(word).second) {
+      if (const auto [earlier, is_new] = by_key.emplace(key(word), word); !is_new) {
+        return std::pair(row, earlier->second);
+      }
+    }
+  }
+  return std::nullopt;
+}
 
 /// The labels that a column has, unless they look like a mistake.
 std::set<std::string> labels_in(const ColumnReader& reader, const Column& column, Task task) {
@@ -18,7 +48,7 @@ std::set<std::string> labels_in(const ColumnReader& reader, const Column& column
   if (!column.verbatim && 2 * words < reader.size()) {
     reader.require_numbers(column);
   }
-  if (const auto change = change_of_case(column)) {
+  if (const auto change = first_alike(column, lower_case)) {
     throw reader.error(
         change->first, column,
         fmt::format("the labels '{}' and '{}' differ only in case; spell them alike, or "
@@ -62,19 +92,13 @@ bool looks_real(const Column& column) {
          std::ssize(values) > (whole ? std::clamp<Index>(rows / 2, 10, kMostClasses) : 2);
 }
 
-std::optional<std::pair<Index, std::string>> change_of_case(const Column& column) {
-  constexpr std::size_t kMostCategories = 1000;
-  std::set<std::string_view> seen;
-  std::map<std::string, std::string> by_lower_case;
-  for (Index row = 0; row < std::ssize(column.words) && seen.size() < kMostCategories; ++row) {
-    const std::string& word = column.words[row];
-    if (seen.insert(word).second) {
-      if (const auto [earlier, is_new] = by_lower_case.emplace(lower_case(word), word); !is_new) {
-        return std::pair(row, earlier->second);
-      }
-    }
+std::optional<std::string> look_alike_notice(const ColumnReader& reader, const Column& column) {
+  const auto alike = first_alike(column, likeness);
+  if (!alike) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  return fmt::format("in the column '{}', '{}' and '{}' count as different values",
+                     reader.name(column), alike->second, column.words[alike->first]);
 }
 
 std::vector<std::string> classes_of(const ColumnReader& reader, const Column& column,

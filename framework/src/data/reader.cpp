@@ -205,14 +205,15 @@ TrainingFile read_training_file(const std::filesystem::path& file, const ReadOpt
   if (options.features.empty()) {
     judge_counter(reader, features, notices);
   }
+  const auto note_look_alikes = [&](const Column& column) {
+    if (const auto notice = look_alike_notice(reader, column)) {
+      notices.push_back(*notice);
+    }
+  };
   for (Column* column : features) {
     if (!column->verbatim && holds_words(*column)) {
       column->verbatim = true;
-      if (const auto change = change_of_case(*column)) {
-        notices.push_back(fmt::format("in the column '{}', '{}' and '{}' count as different values",
-                                      reader.name(*column), change->second,
-                                      column->words[change->first]));
-      }
+      note_look_alikes(*column);
     }
     if (2 * column->number_spellings.values() <= reader.size()) {  // codes recur
       reader.note_merged_spellings(*column);
@@ -222,6 +223,9 @@ TrainingFile read_training_file(const std::filesystem::path& file, const ReadOpt
                take_targets(reader, options, called_text, {file.string()})};
   for (const Column* column : reader.columns(Role::target)) {
     data.target_names.push_back(reader.name(*column));
+    if (options.classes.empty() && !column->verbatim) {
+      note_look_alikes(*column);
+    }
   }
   if (options.targets.empty() && options.task == Task::detect && !has_names &&
       may_start_with_labels(data)) {
