@@ -57,6 +57,11 @@ TEST_CASE("The search says why it stopped") {
     CHECK(maximize(search).stop == Maximum::Stop::stalled);
     CHECK(maximize(search).value > -1.5);
   }
+  SECTION("an error of the optimiser") {
+    search.has_gradient = GENERATE(true, false);
+    search.lower[0] = 0;
+    CHECK_THROWS_WITH(maximize(search), contains("NLopt failed: bounds 0 fail"));
+  }
   SECTION("an exception") {
     search.objective = [&](const Vector& x, Vector* gradient) {
       return x[0] < 0 ? objective(x, gradient) : throw Cancelled();

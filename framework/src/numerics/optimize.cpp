@@ -5,6 +5,9 @@
 #include <cmath>
 #include <exception>
 #include <memory>
+#include <new>
+
+#include "gpclab/base/error.hpp"
 
 namespace gpclab {
 namespace {
@@ -18,6 +21,19 @@ constexpr double kFirstReach = 3;
 
 // A noisy search ends after this many evaluations in a row without a gain above the noise.
 constexpr Index kPatience = 5;
+
+/// Throws if NLopt could not work. Two of its codes only mean that no step gains: rounding, and the
+/// failure without a message by which L-BFGS ends a fruitless line search.
+void require_no_error(nlopt_result result, nlopt_opt optimizer) {
+  if (result == NLOPT_OUT_OF_MEMORY) {
+    throw std::bad_alloc();
+  }
+  const char* const message = nlopt_get_errmsg(optimizer);
+  if (result == NLOPT_INVALID_ARGS || (result == NLOPT_FAILURE && message != nullptr)) {
+    throw NumericalError(std::string("the optimiser NLopt failed: ") +
+                         (message != nullptr ? message : "invalid arguments"));
+  }
+}
 
 /// Keeps the best point and decides when to stop: NLopt's own tests are relative to the value,
 /// whose zero means nothing here, and it may report failure at a perfectly good point.
@@ -119,6 +135,9 @@ class Climber {
                      static_cast<unsigned>(x.size())),
         nlopt_destroy);
     optimizer_ = owner.get();
+    if (optimizer_ == nullptr) {
+      throw std::bad_alloc();
+    }
     // The first step of L-BFGS is the gradient itself; scaled, it is one unit long.
     scale_ = search_.has_gradient ? best_.slope : 1;
     nlopt_set_max_objective(optimizer_, callback, this);
@@ -137,6 +156,7 @@ class Climber {
     if (error_) {
       std::rethrow_exception(error_);
     }
+    require_no_error(result, optimizer_);
     return result > 0;
   }
 
