@@ -18,7 +18,7 @@ layer(data arff.cpp cases.cpp cells.cpp columns.cpp csv.cpp dataset.cpp delimite
            kernel_matrix.cpp labels.cpp layout.cpp libsvm.cpp matrix_file.cpp moments.cpp reader.cpp
            rows.cpp spellings.cpp)
 layer(model coupled.cpp coupled_factors.cpp covariance.cpp decision.cpp estimator.cpp
-            inference.cpp kernel.cpp likelihood.cpp low_rank.cpp mixture.cpp newton.cpp
+            inference.cpp kernel.cpp ladder.cpp likelihood.cpp low_rank.cpp mixture.cpp newton.cpp
             orthant_form.cpp parametric.cpp particles.cpp posterior.cpp prediction.cpp
             prediction_parts.cpp preprocessor.cpp prior.cpp saved.cpp site_inference.cpp
             site_sweeps.cpp sites.cpp sparse.cpp)

@@ -21,7 +21,8 @@ target_link_libraries(baselines_plugin PRIVATE svm::svm)
 built_in(ep ep.cpp)
 built_in(exact exact.cpp)
 built_in(generative kernels.cpp markov.cpp mixture.cpp)
-built_in(gp defaults.cpp doubts.cpp gp.cpp model.cpp process.cpp recipe.cpp space.cpp tuning.cpp)
+built_in(gp climb.cpp defaults.cpp doubts.cpp gp.cpp model.cpp process.cpp recipe.cpp space.cpp
+            starts.cpp tuning.cpp)
 built_in(kernels by_row.cpp columns.cpp composite.cpp distances.cpp dot_product.cpp mapped.cpp
                  periodic.cpp plugin.cpp stationary.cpp transformed.cpp)
 built_in(laplace landscape.cpp laplace.cpp mode.cpp)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpclab/base/parallel.hpp"
+#include "gpclab/model/ladder.hpp"
 #include "gpclab/model/preprocessor.hpp"
 #include "gpclab/registry/plugin.hpp"
 
@@ -143,7 +144,14 @@ Config Baseline::usual_grid(const Dataset& train) const {
     // It only rescales a cost or a ridge.
     each.fixed = each.fixed || each.path == "kernel.variance";
   }
-  return grid_about(all.hyperparameters, all.values);
+  if (!kernel_) {
+    return grid_about(all.hyperparameters, all.values);
+  }
+  const auto kernel = adapt(kernel_, all.setting.train.inputs, Context().quiet());
+  const auto priors = [&](Parameters values) {
+    return std::vector{Prior(std::make_shared<NoMean>(), kernel, values.subspan(own_.size()))};
+  };
+  return grid_about(all.hyperparameters, all.values, priors, all.setting.train);
 }
 
 MemoryNeed Baseline::memory(const FitRequest& request) const {

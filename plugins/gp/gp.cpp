@@ -8,6 +8,7 @@
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/base/stopwatch.hpp"
 #include "gpclab/model/covariance.hpp"
+#include "gpclab/model/ladder.hpp"
 #include "gpclab/registry/plugin.hpp"
 #include "model.hpp"
 #include "recipe.hpp"
@@ -62,7 +63,10 @@ class Gp final : public Estimator {
     const Space space(recipe.process, recipe.train);
     return has_separate_priors(recipe.options)
                ? Config::map({})
-               : grid_about(recipe.process.hyperparameters(), space.values(space.start()));
+               : grid_about(
+                     recipe.process.hyperparameters(), space.values(space.start()),
+                     [&](Parameters values) { return recipe.process.priors(values); },
+                     recipe.train);
   }
 
   [[nodiscard]] MemoryNeed memory(const FitRequest& request) const override {

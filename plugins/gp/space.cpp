@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numbers>
 
 namespace gpclab::gp {
 
@@ -16,11 +17,11 @@ Space::Space(const Process& process, const Dataset& train)
     for (Index i = 0; i < own.value.size() && !own.fixed; ++i) {
       const double start = coordinate(own.value[i]);
       const double usual = coordinate(typical_[k].value[i]);
-      axes_.push_back(
-          {k, i, start,
-           own.bounds ? coordinate(own.bounds->first) : std::min(start, usual) - typical_[k].reach,
-           own.bounds ? coordinate(own.bounds->second)
-                      : std::max(start, usual) + typical_[k].reach});
+      const double lower =
+          own.bounds ? coordinate(own.bounds->first) : std::min(start, usual) - typical_[k].reach;
+      const double upper =
+          own.bounds ? coordinate(own.bounds->second) : std::max(start, usual) + typical_[k].reach;
+      axes_.push_back({k, i, start, std::clamp(usual, lower, upper), lower, upper});
     }
   }
 }
@@ -37,6 +38,16 @@ Vector Space::random_start(RandomStream random) const {
     point[j] += shared[static_cast<Index>(axes_[j].hyperparameter)];
   }
   return point.cwiseMax(lower()).cwiseMin(upper());
+}
+
+Vector Space::halved(Vector point, const Positions& positions, const Vector& source,
+                     double times) const {
+  for (Index j = 0; j < dimension(); ++j) {
+    if (const Axis& axis = axes_[j]; std::ranges::count(positions, axis.hyperparameter) > 0) {
+      point[j] = std::clamp(source[j] - times * std::numbers::ln2, axis.lower, axis.upper);
+    }
+  }
+  return point;
 }
 
 Values Space::values(const Vector& point) const {

@@ -4,6 +4,9 @@
 
 namespace gpclab::gp {
 
+/// Some of a Process's hyperparameters, by their positions among all of them.
+using Positions = std::vector<std::size_t>;
+
 /// A Process's hyperparameters on one training set: the user's settings, completed from the data.
 /// A point of the space holds the coordinates of those that are not fixed.
 class Space {
@@ -13,10 +16,16 @@ class Space {
 
   [[nodiscard]] Index dimension() const { return std::ssize(axes_); }
   [[nodiscard]] Vector start() const { return gather(&Axis::start); }
+  /// What the data suggest, within the bounds. It is the start, unless the user gave one.
+  [[nodiscard]] Vector typical() const { return gather(&Axis::typical); }
   [[nodiscard]] Vector lower() const { return gather(&Axis::lower); }
   [[nodiscard]] Vector upper() const { return gather(&Axis::upper); }
   /// Some way from the start, within the bounds.
   [[nodiscard]] Vector random_start(RandomStream random) const;
+  /// The point with some hyperparameters taken from `source` and halved that many times, within the
+  /// bounds.
+  [[nodiscard]] Vector halved(Vector point, const Positions& positions, const Vector& source,
+                              double times) const;
 
   /// All the values, fixed ones too.
   [[nodiscard]] Values values(const Vector& point) const;
@@ -38,7 +47,7 @@ class Space {
   struct Axis {
     std::size_t hyperparameter;
     Index entry;
-    double start, lower, upper;
+    double start, typical, lower, upper;
   };
 
   [[nodiscard]] Vector gather(double Axis::*field) const;

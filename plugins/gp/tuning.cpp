@@ -4,153 +4,167 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 
+#include "climb.hpp"
 #include "gpclab/base/parallel.hpp"
-#include "gpclab/numerics/optimize.hpp"
+#include "starts.hpp"
 
 namespace gpclab::gp {
 namespace {
 
-// An iterative method's gradient has an error of its own, so a line search can stall short of the
-// tolerance. Within this factor of it, that is convergence as far as the method can tell.
-constexpr double kStallAllowance = 50;
+// Searches that end closer than this in log evidence have found the same peak, or a plateau.
+constexpr double kSamePeak = 0.01;
 
-// An approximate gradient vanishes a little way from the peak, where gains below this are out of
-// reach.
-constexpr double kRoughGain = 1e-4;
+// The best of a ladder's rungs seldom gains more than this on targets that are pure noise, or
+// scores higher on residuals that are.
+constexpr double kChanceGain = 4;
+constexpr double kChanceScore = 5;
 
-/// One search, from one start.
-struct Climb {
-  Maximum maximum{};
-  Index failures = 0;
-  std::string first_failure{};
-  bool rough_gradient = false;
-  std::vector<double> trace{};
+constexpr int kMostFinerSearches = 3;
+
+/// Several searches, of which the best is kept.
+struct Searches {
+  /// Whether the other one is better, by that margin.
+  bool take(Climb other, double margin = 0) {
+    evaluations += other.maximum.evaluations;
+    const bool better = other.maximum.stop != Maximum::Stop::undefined &&
+                        (best.maximum.stop == Maximum::Stop::undefined ||
+                         other.maximum.value > best.maximum.value + margin);
+    if (better) {
+      best = std::move(other);
+    }
+    return better;
+  }
+
+  Climb best{};
+  Index evaluations = best.maximum.evaluations;
+  /// Whether the first search was beaten.
+  bool moved = false;
+  /// The score of a pattern in the residuals that no search could use.
+  double unexplained = 0;
 };
 
-Climb climb(const Process& process, const Dataset& train, const Space& space,
-            const TuningSettings& settings, const Vector& start, const Context& context) {
-  // Trial points are not results, so their warnings are dropped. All share one random stream, which
-  // makes a sampler's estimate a smoother function of the hyperparameters.
-  std::string warning;
-  Context trial = context;
-  trial.random = context.random.fork("tuning");
-  trial.on_warning = [&](const std::string& message) { warning = message; };
-
-  Climb result;
-  std::optional<NamedArrays> warm_start;
-  const auto evaluate = [&](const Vector& point, Vector* gradient) {
-    Evaluation at = process.evaluate(*settings.inference, train, space.values(point),
-                                     {.gradient = gradient != nullptr,
-                                      .predictions = false,
-                                      .warm_start = warm_start ? &*warm_start : nullptr},
-                                     trial);
-    if (!at.summary.log_evidence || (gradient != nullptr && !at.gradient)) {
-      throw NumericalError(warning.empty() ? "the inference method gives no evidence" : warning);
-    }
-    if (at.summary.status != Status::converged && result.failures++ == 0) {
-      result.first_failure = warning;
-    }
-    if (settings.warm_start && !at.warm_start.empty()) {
-      warm_start = std::move(at.warm_start);
-    }
-    result.rough_gradient = at.rough_gradient;
-    if (gradient != nullptr) {
-      *gradient = space.free_part(*at.gradient);
-    }
-    context.progress(fmt::format("tuning: log evidence {:.4f}", at.summary.log_evidence->value));
-    result.trace.push_back(at.summary.log_evidence->value + space.log_prior(point, gradient));
-    return Height{result.trace.back(),
-                  at.summary.log_evidence->std_error.value_or(at.rough_gradient ? kRoughGain : 0)};
-  };
-  const auto objective = [&](const Vector& point, Vector* gradient) -> std::optional<Height> {
+/// Searches from the start, and then from shorter length scales while the residuals call for them.
+Searches descend_ladder(const Process& process, const Dataset& train, const Space& space,
+                        const Starts& starts, const TuningSettings& settings,
+                        const Context& context) {
+  Searches all{climb(process, train, space, settings, space.start(), context)};
+  if (!starts.may_shorten() || all.best.maximum.stop == Maximum::Stop::undefined) {
+    return all;
+  }
+  const Context trial = trial_context(context);
+  const double featureless = featureless_log_evidence(train.targets);
+  const auto gain_at = [&](const Vector& point) {
+    ++all.evaluations;
+    const Values values = space.values(point);
     try {
-      warning.clear();
-      return evaluate(point, gradient);
-    } catch (const NumericalError& error) {
-      if (result.failures++ == 0) {
-        result.first_failure = error.what();
+      const auto inference = pinned_at(process, train, settings.inference, values, context);
+      const Evaluation at =
+          process.evaluate(*inference, train, values, {.predictions = false}, trial);
+      if (at.summary.log_evidence) {
+        return at.summary.log_evidence->value - featureless;
       }
-      return std::nullopt;
+    } catch (const NumericalError&) {  // NOLINT(bugprone-empty-catch): it has no evidence
+    }
+    return -std::numeric_limits<double>::infinity();
+  };
+  const auto finer_than = [&](const Climb& last) -> FinerStart {
+    ++all.evaluations;
+    const Maximum& top = last.maximum;
+    try {
+      auto posterior =
+          process
+              .evaluate(*last.inference, train, space.values(top.position),
+                        {.warm_start = last.warm_start ? &*last.warm_start : nullptr}, trial)
+              .posterior;
+      if (!posterior) {
+        return {};
+      }
+      const Matrix residuals = starts.residuals(*posterior, top.position);
+      posterior.reset();  // it may be as large as the evaluations to come
+      return starts.finer(
+          {top.position, top.value - space.log_prior(top.position, nullptr) - featureless,
+           residuals},
+          gain_at, context);
+    } catch (const NumericalError&) {
+      return {};
     }
   };
-  result.maximum =
-      maximize({objective, start, space.lower(), space.upper(), settings.inference->has_gradient(),
-                settings.tolerance, settings.max_evaluations});
-  return result;
+
+  for (int count = 0; count < kMostFinerSearches; ++count) {
+    const FinerStart next = finer_than(all.best);
+    if (!next.point || !all.take(climb(process, train, space, settings, *next.point, context),
+                                 kSamePeak + all.best.maximum.error)) {
+      all.unexplained = next.score;
+      break;
+    }
+    all.moved = true;
+  }
+  return all;
 }
 
-Tuned conclude(const Climb& climb, const TuningSettings& settings) {
-  const Maximum& best = climb.maximum;
-  const bool has_gradient = settings.inference->has_gradient();
-  const auto outcome = [&](bool converged, const std::string& cause) {
-    return Tuned{
-        best.position, converged, 0,
-        has_gradient ? fmt::format("{} (largest gradient {:.2g})", cause, best.slope) : cause,
-        climb.trace};
-  };
-  if (best.stop == Maximum::Stop::converged) {
-    return outcome(true, "the evidence is level");
+/// The best of the ladder's searches and of the restarts.
+Searches explore(const Process& process, const Dataset& train, const Space& space,
+                 const TuningSettings& settings, const Context& context) {
+  const Starts starts(process, train, space);
+  const std::vector<Vector> points = starts.random(settings.restarts, context);
+  Searches all;
+  std::vector<Climb> restarts(points.size());
+  parallel_for(settings.restarts + 1, [&](Index k) {
+    if (k == 0) {
+      all = descend_ladder(process, train, space, starts, settings, context);
+    } else {
+      restarts[k - 1] = climb(process, train, space, settings, points[k - 1], context);
+      restarts[k - 1].warm_start.reset();
+    }
+  });
+  const double before = all.best.maximum.value;
+  for (Climb& restart : restarts) {
+    all.take(std::move(restart));
   }
-  if (best.stop == Maximum::Stop::stalled && best.error > 0) {
-    return outcome(true, climb.rough_gradient
-                             ? "no step along the approximate gradient raises the evidence"
-                             : "no step raises the evidence by more than its Monte Carlo error");
-  }
-  if (best.stop == Maximum::Stop::stalled) {
-    return outcome(has_gradient && best.slope <= kStallAllowance * settings.tolerance,
-                   "no step raises the evidence");
-  }
-  return outcome(false, fmt::format("max_evaluations ({}) was reached", settings.max_evaluations));
+  all.moved = all.moved || all.best.maximum.value > before + kSamePeak;
+  return all;
 }
 
-Tuned search(const Process& process, const Dataset& train, const Space& space,
-             const Vector& first_start, const TuningSettings& settings, const Context& context) {
-  std::vector<Climb> climbs(settings.restarts + 1);
-  parallel_for(std::ssize(climbs), [&](Index k) {
-    const Vector start =
-        k == 0 ? first_start : space.random_start(context.random.fork("starts").fork(k));
-    climbs[k] = climb(process, train, space, settings, start, context);
-  });
+void require_started(const Climb& climb) {
+  if (climb.maximum.stop == Maximum::Stop::undefined) {
+    throw NumericalError("tuning cannot start: " + climb.first_failure);
+  }
+}
 
-  const Climb& best = *std::ranges::max_element(climbs, {}, [](const Climb& candidate) {
-    return std::pair(candidate.maximum.stop != Maximum::Stop::undefined, candidate.maximum.value);
-  });
-  if (best.maximum.stop == Maximum::Stop::undefined) {
-    throw NumericalError("tuning cannot start: " + best.first_failure);
+/// Trying many length scales can find a pattern in noise, or one that the model cannot follow.
+void warn_of_small_gain(const Searches& all, const Dataset& train, const Space& space,
+                        const Context& context) {
+  const Maximum& top = all.best.maximum;
+  const double gain =
+      top.value - space.log_prior(top.position, nullptr) - featureless_log_evidence(train.targets);
+  if (gain < kChanceGain && all.unexplained > kChanceScore) {
+    context.warn(
+        "nearby rows have similar targets, but the model could not fit them at a length scale that "
+        "short; give it more inducing inputs, more memory or wider bounds");
+  } else if (gain < kChanceGain && all.moved) {
+    context.warn(fmt::format(
+        "the best of several starts gains only {:.1f} in log evidence over a model without "
+        "features, as chance may: the model finds nothing in the features",
+        std::max(gain, 0.0)));
   }
-  Tuned tuned = conclude(best, settings);
-  for (const Climb& each : climbs) {
-    tuned.evaluations += each.maximum.evaluations;
-  }
+}
+
+void warn_of_search(const Climb& last, const Tuned& tuned, const Space& space,
+                    const Context& context) {
   if (!tuned.converged) {
     context.warn("tuning did not converge: " + tuned.reason);
   }
-  if (best.failures > 0) {
+  if (last.failures > 0) {
     context.warn(
         fmt::format("inference failed or did not converge at {} of {} points tried in "
                     "tuning; at the first, {}",
-                    best.failures, best.maximum.evaluations, best.first_failure));
+                    last.failures, last.maximum.evaluations, last.first_failure));
   }
   if (const auto names = space.at_bounds(tuned.point); !names.empty()) {
     context.warn(fmt::format("tuning ended at a bound: {}", fmt::join(names, ", ")));
   }
-  return tuned;
-}
-
-/// The first search only finds a start for the second, whose method may depend on that point.
-Tuned search_twice(const Process& process, const Dataset& train, const Space& space,
-                   const TuningSettings& first,
-                   const std::function<std::shared_ptr<const Inference>(const Vector&)>& second,
-                   const Context& context) {
-  const Tuned near = search(process, train, space, space.start(), first, context.quiet());
-  TuningSettings last = first;
-  last.inference = second(near.point);
-  last.restarts = 0;
-  Tuned tuned = search(process, train, space, near.point, last, context);
-  tuned.evaluations += near.evaluations;
-  tuned.trace.insert(tuned.trace.begin(), near.trace.begin(), near.trace.end());
-  return tuned;
 }
 
 }  // namespace
@@ -158,27 +172,34 @@ Tuned search_twice(const Process& process, const Dataset& train, const Space& sp
 Tuned tune(const Process& process, const Dataset& train, const Space& space,
            const TuningSettings& settings, const Context& context) {
   TuningSettings first = settings;
-  first.inference = settings.inference->approximation(*process.likelihood);
-  if (first.inference && settings.inference->has_gradient()) {
-    return search_twice(
-        process, train, space, first, [&](const Vector&) { return settings.inference; }, context);
+  if (const auto guide = settings.inference->approximation(*process.likelihood)) {
+    first.inference = guide;
+    if (!settings.inference->has_gradient()) {
+      context.warn(
+          "the hyperparameters were tuned on the evidence of the method's guide, since its own has "
+          "no gradient");
+      return tune(process, train, space, first, context);
+    }
   }
-  if (first.inference) {
-    context.warn(
-        "the hyperparameters were tuned on the evidence of the method's guide, since its own has "
-        "no gradient");
-    return tune(process, train, space, first, context);
-  }
+  const Searches all = explore(process, train, space, first, context);
+  require_started(all.best);
 
-  // Choices that were made at the start are made again where the first search ends.
-  const auto pinned_at = [&](const Vector& point) {
-    const Values values = space.values(point);
-    const std::vector<Prior> priors = process.priors(values);
-    return settings.inference->pinned(process.problem(priors, train, values), context);
-  };
-  first.inference = pinned_at(space.start());
-  return first.inference ? search_twice(process, train, space, first, pinned_at, context)
-                         : search(process, train, space, space.start(), settings, context);
+  // A guide, or choices that were made at a start, only lead to the start of one more search.
+  std::optional<Climb> refined;
+  if (all.best.inference != settings.inference) {
+    refined = climb(process, train, space, settings, all.best.maximum.position, context);
+    require_started(*refined);
+  }
+  const Climb& last = refined ? *refined : all.best;
+  Tuned tuned = conclude(last, settings);
+  tuned.evaluations = all.evaluations;
+  if (refined) {
+    tuned.evaluations += refined->maximum.evaluations;
+    tuned.trace.insert(tuned.trace.begin(), all.best.trace.begin(), all.best.trace.end());
+  }
+  warn_of_search(last, tuned, space, context);
+  warn_of_small_gain(all, train, space, context);
+  return tuned;
 }
 
 }  // namespace gpclab::gp

@@ -1,5 +1,5 @@
 add_custom_target(benchmarks)
-foreach(name inference many_classes memory peers rates reading samplers scaling)
+foreach(name inference many_classes memory peers rates reading samplers scaling tuning)
   add_executable(benchmark_${name} ${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE gpclab_internal)
   target_compile_options(benchmark_${name} PRIVATE -O1)  # the work is in the library
