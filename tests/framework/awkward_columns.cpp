@@ -73,6 +73,9 @@ TEST_CASE("An empty column is left out, and one with a late value is not") {
   CHECK(read_dataset(file, {.missing = Missing::impute}).inputs.dimension() == 2);
   CHECK_THROWS_WITH(read_dataset(file, {.targets = {"4"}}), contains("the value is missing"));
 
+  CHECK_THROWS_WITH(read_dataset(scratch.write("d", "a,b,y\n1,p,\n2,q,\n")),
+                    contains("the value is missing"));
+
   std::string text = "a,b,y\n";
   for (int row = 0; row < 1500; ++row) {
     text += "1,2,\n";

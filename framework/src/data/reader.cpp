@@ -88,8 +88,14 @@ std::vector<Column> choose_columns(const RowSource& source, const ReadOptions& o
     }
     return chosen;
   };
+  // An empty column with a name of its own may well be the target, of rows that are not labelled.
+  const auto is_padding = [&](Index k) {
+    const std::string& name = source.names[k];
+    return empty.contains(k) && (!source.has_names || name == fmt::format("V{}", k + 1) ||
+                                 name.starts_with("Unnamed: "));
+  };
   for (Index k = std::ssize(source.names) - 1; k >= 0 && targets.empty(); --k) {
-    if (!among(dropped, k) && !empty.contains(k) &&
+    if (!among(dropped, k) && !is_padding(k) &&
         (!names_identifier(source.names[k]) || lower_case(source.names[k]).starts_with("class"))) {
       targets.push_back(k);
     }
@@ -108,7 +114,8 @@ std::vector<Column> choose_columns(const RowSource& source, const ReadOptions& o
           source.header,
           fmt::format("'{}' is the target, so it can be listed for nothing else", source.names[k]));
     }
-    if (empty.contains(k) && (options.missing != Missing::impute || k > targets.back())) {
+    if (empty.contains(k) && !among(targets, k) &&
+        (options.missing != Missing::impute || k > targets.back())) {
       notices.push_back(fmt::format("left out the column '{}', which is empty", source.names[k]));
       continue;
     }
