@@ -34,7 +34,8 @@ TEST_CASE("A file that only a grid names is part of a cell's hash and of a saved
       json_text(matrix));
   const auto with_matrix_of_eight = [&](int diagonal) {
     std::string text;
-    for (const auto& row : (diagonal * Matrix::Identity(8, 8)).eval().rowwise()) {
+    const Matrix values = diagonal * Matrix::Identity(8, 8);
+    for (const auto& row : values.rowwise()) {
       text += fmt::format("{}\n", fmt::join(row.begin(), row.end(), ","));
     }
     bench.scratch.write("k.csv", text);
