@@ -31,7 +31,8 @@ built_in(likelihoods binary.cpp gaussian.cpp interval.cpp many_classes.cpp multi
 built_in(mcmc annealing.cpp chains.cpp diagnostics.cpp mcmc.cpp moves.cpp target.cpp)
 built_in(means means.cpp)
 built_in(metrics decisions.cpp metrics.cpp regression.cpp scores.cpp)
-built_in(orthant basis.cpp bootstrap.cpp engine.cpp geometry.cpp guided.cpp plugin.cpp sampler.cpp)
+built_in(orthant basis.cpp bootstrap.cpp engine.cpp geometry.cpp gradient.cpp guided.cpp plugin.cpp
+                 pool.cpp sampler.cpp)
 built_in(splits splits.cpp)
 built_in(synthetic linear_probit.cpp synthetic.cpp)
 built_in(text text.cpp)

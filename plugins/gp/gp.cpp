@@ -162,6 +162,7 @@ class Gp final : public Estimator {
       }
     }
     summary.gradient = space.named(result.gradient.value_or(Values()));
+    summary.gradient_std_error = space.named(result.gradient_std_error);
     summary.tables = space.relevances(values, recipe.train.inputs);
     if (summary.log_evidence) {  // as a density over the targets in their own units
       summary.log_evidence->value -= static_cast<double>(recipe.train.size()) *

@@ -82,6 +82,7 @@ Evaluation Process::evaluate(const Inference& inference, const Dataset& train, c
       throw NumericalError("the gradient of the log evidence is not finite");
     }
     result.rough_gradient = adjoint->approximate;
+    result.gradient_std_error = adjoint->std_errors;
   }
   return result;
 }

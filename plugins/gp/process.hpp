@@ -22,6 +22,8 @@ struct Evaluation {
   std::optional<Values> gradient{};
   /// See EvidenceAdjoint::approximate.
   bool rough_gradient = false;
+  /// See EvidenceAdjoint::std_errors.
+  Values gradient_std_error{};
 };
 
 /// The probabilistic model. Its hyperparameters are the mean's and the kernel's for each prior,

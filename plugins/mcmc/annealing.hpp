@@ -20,9 +20,9 @@ struct Annealed {
   bool uneven;
 };
 
-/// The evidence by annealed importance sampling (Neal 2001) from q to the posterior. The ladder is
-/// made finer, and all runs are made afresh, until their weights are even enough for the target.
-/// `step_size` is the one that suits the posterior itself.
+/// The evidence by annealed importance sampling (Neal 2001) from the target's mixture to the
+/// posterior. The ladder is made finer, and all runs are made afresh, until their weights are even
+/// enough for the target. `step_size` is the one that suits the posterior itself.
 Annealed anneal(const Target& target, const Move& move, double step_size,
                 const AnnealingSettings& settings, const Context& context);
 

@@ -56,7 +56,7 @@ void run_round(const Target& target, const Move& move, std::vector<Team>& teams,
       for (Index c = 0; (k + 1) % result.thinning == 0 && c < team.walkers.x.cols(); ++c) {
         const Index draw = (t * kChainsInStep + c) * length + k / result.thinning;
         result.draws.col(draw) = team.walkers.x.col(c);
-        traces.row(draw) << team.walkers.d.col(c).transpose(), team.walkers.excess[c],
+        traces.row(draw) << team.walkers.d.col(c).transpose(), team.walkers.excess[c].posterior,
             team.walkers.x.col(c).squaredNorm();
       }
     }

@@ -87,8 +87,9 @@ class MarkovChains final : public Inference {
                                     {"log_spread", annealed.spread}}}};
     if (problem.wants_predictions) {
       // Half chains that have mixed are nearly independent, so they serve as the groups.
-      solution.posterior = std::make_shared<ParticlePosterior>(
-          problem.prior(), target.particles(std::move(chains.draws), 2 * chains_.chains));
+      Particles draws = target.particles(std::move(chains.draws), 2 * chains_.chains);
+      draws.effective_size = static_cast<double>(draws.weights.size());
+      solution.posterior = std::make_shared<ParticlePosterior>(problem.prior(), std::move(draws));
     }
     return solution;
   }
@@ -127,7 +128,9 @@ std::vector<Option> chain_options(const char* max_iterations, const char* accept
           .below(1)
           .by_default(acceptance),
       Option::number("target_error", "Of the log evidence.").above(0).by_default("0.15"),
-      Option::integer("annealing_runs", "Independent runs, whose spread gives that error.")
+      Option::integer("annealing_runs",
+                      "Independent runs, whose spread gives that error. They are rounded up to a "
+                      "multiple of 8, and to at least 16.")
           .at_least(8)
           .at_most(1e6)
           .by_default(runs),

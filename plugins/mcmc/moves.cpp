@@ -30,22 +30,23 @@ MoveResult hamiltonian(const Target& target, Walkers& walkers, double beta, doub
   const auto gaussian_energy = [&]() -> Vector {
     return (x.colwise().squaredNorm() + p.colwise().squaredNorm()) / 2;
   };
-  const Vector energy_before = gaussian_energy() - beta * walkers.excess;
+  const Vector energy_before = gaussian_energy();
 
-  p += beta * angle / 2 * target.forces(d);
+  p += angle / 2 * target.forces(d, beta);
   for (int step = 1; step <= leapfrogs; ++step) {
     Matrix turned = std::cos(angle) * x + std::sin(angle) * p;
     p = std::cos(angle) * p - std::sin(angle) * x;
     x = std::move(turned);
     d = target.deviations(x);
-    p += beta * (step < leapfrogs ? angle : angle / 2) * target.forces(d);
+    p += (step < leapfrogs ? angle : angle / 2) * target.forces(d, beta);
   }
 
   MoveResult result;
   const Vector energy_after = gaussian_energy();
   for (Index chain = 0; chain < x.cols(); ++chain) {
-    const double excess = target.excess(d.col(chain));
-    const double error = energy_after[chain] - beta * excess - energy_before[chain];
+    const Excess excess = target.excess(d.col(chain));
+    const double error = energy_after[chain] - excess.at(beta) - energy_before[chain] +
+                         walkers.excess[chain].at(beta);
     const double chance = error < kDivergence ? std::exp(std::min(-error, 0.0)) : 0;
     result.divergences += error < kDivergence ? 0 : 1;
     result.acceptance += chance / static_cast<double>(x.cols());
@@ -65,15 +66,15 @@ MoveResult elliptical(const Target& target, Walkers& walkers, double beta, doubl
   double proposals = 0;
   Vector d;
   for (Index chain = 0; chain < axis.cols(); ++chain) {
-    const double level = beta * walkers.excess[chain] + std::log(walkers.random.uniform());
+    const double level = walkers.excess[chain].at(beta) + std::log(walkers.random.uniform());
     double lower = -step_size * walkers.random.uniform();
     double upper = lower + step_size;
     for (int shrink = 0; shrink < kMostShrinks; ++shrink) {
       const double angle = std::lerp(lower, upper, walkers.random.uniform());
       d = std::cos(angle) * walkers.d.col(chain) + std::sin(angle) * axis_deviations.col(chain);
-      const double excess = target.excess(d);
+      const Excess excess = target.excess(d);
       ++proposals;
-      if (beta * excess > level) {
+      if (excess.at(beta) > level) {
         walkers.x.col(chain) =
             std::cos(angle) * walkers.x.col(chain) + std::sin(angle) * axis.col(chain);
         walkers.d.col(chain) = d;
@@ -88,15 +89,20 @@ MoveResult elliptical(const Target& target, Walkers& walkers, double beta, doubl
 
 }  // namespace
 
-Walkers::Walkers(const Target& target, Index count, RandomStream stream)
-    : random(stream),
-      x(standard_normal(random, target.dimension(), count)),
-      d(target.deviations(x)),
-      excess(Vector::NullaryExpr(count, [&](Index chain) { return target.excess(d.col(chain)); })) {
-  if (!excess.allFinite()) {
-    throw NumericalError(
-        "the likelihood is zero where a chain starts; Markov chains need one that is positive "
-        "everywhere");
+Walkers::Walkers(const Target& target, Index count, RandomStream stream, Index wide)
+    : random(stream), x(standard_normal(random, target.dimension(), count)) {
+  if (wide > 0) {
+    target.widen(x.rightCols(wide));
+  }
+  d = target.deviations(x);
+  for (Index chain = 0; chain < count; ++chain) {
+    excess.push_back(target.excess(d.col(chain)));
+    // Far out a likelihood may underflow, which only gives a wide run the weight zero.
+    if (chain < count - wide && !std::isfinite(excess.back().posterior)) {
+      throw NumericalError(
+          "the likelihood is zero where a chain starts; Markov chains need one that is positive "
+          "everywhere");
+    }
   }
 }
 

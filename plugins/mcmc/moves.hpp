@@ -1,4 +1,4 @@
-// Markov transitions that leave N(x; 0, I) exp(beta excess) invariant.
+// Markov transitions that leave N(x; 0, I) exp(excess.at(beta)) invariant.
 #pragma once
 
 #include "target.hpp"
@@ -7,14 +7,14 @@ namespace gpclab::mcmc {
 
 /// A few chains that move in step, so that their products with A are one matrix product.
 struct Walkers {
-  /// Starts them at independent draws from q.
-  Walkers(const Target& target, Index count, RandomStream stream);
+  /// Starts them at independent draws: the last `wide` from the wide Gaussian, and the rest from q.
+  Walkers(const Target& target, Index count, RandomStream stream, Index wide = 0);
 
   RandomStream random;
   /// A column for each chain.
   Matrix x;
   Matrix d;
-  Vector excess;
+  std::vector<Excess> excess;
 };
 
 struct MoveResult {

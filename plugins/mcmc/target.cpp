@@ -1,5 +1,6 @@
 #include "target.hpp"
 
+#include "gpclab/model/newton.hpp"
 #include "gpclab/numerics/blocks.hpp"
 
 namespace gpclab::mcmc {
@@ -57,7 +58,16 @@ void Target::apply_sites(const Matrix& root) {
     throw NumericalError("the guide's sites are not finite");
   }
   solve_triangular(Side::right, whitened_root_, Use::transposed, map_);
-  log_scale_ = -whitened_mean_.squaredNorm() / 2 - whitened_root_.diagonal().array().log().sum();
+  log_root_determinant_ = whitened_root_.diagonal().array().log().sum();
+  log_scale_ = -whitened_mean_.squaredNorm() / 2 - log_root_determinant_;
+}
+
+double Target::wide_log_odds(double site_energy) const {
+  return site_energy - log_root_determinant_ - std::log(kMixtureParts - 1);
+}
+
+void Target::widen(MatrixSpan x) const {
+  multiply_triangular(Side::left, whitened_root_, Use::transposed, x);
 }
 
 Matrix Target::deviations(const Matrix& x) const {
@@ -66,25 +76,28 @@ Matrix Target::deviations(const Matrix& x) const {
   return d;
 }
 
-double Target::excess(const VectorView& d) const {
+Excess Target::excess(const VectorView& d) const {
   const Eigen::Map<const Matrix> own(d.data(), mean_.rows(), mean_.cols());
   const double log_likelihood =
       problem_.likelihood.log_densities(problem_.observations, mean_ + own).sum();
   if (!sites_) {
-    return log_likelihood;
+    return {log_likelihood, 0};
   }
-  return log_likelihood -
-         own.cwiseProduct(sites_->weights - multiply_blocks(sites_->precision, own) / 2).sum();
+  const double site_energy = inner(own, multiply_blocks(sites_->precision, own)) / 2;
+  return {log_likelihood - inner(own, sites_->weights) + site_energy,
+          std::log1p(-1.0 / kMixtureParts) - log_sigmoid(-wide_log_odds(site_energy))};
 }
 
-Matrix Target::forces(const Matrix& d) const {
+Matrix Target::forces(const Matrix& d, double beta) const {
   Matrix slopes(mean_.rows(), mean_.cols() * d.cols());
   for (Index chain = 0; chain < d.cols(); ++chain) {
     const Eigen::Map<const Matrix> own(d.col(chain).data(), mean_.rows(), mean_.cols());
     auto slope = slopes.middleCols(chain * mean_.cols(), mean_.cols());
-    slope = problem_.likelihood.slopes(problem_.observations, mean_ + own);
+    slope = beta * problem_.likelihood.slopes(problem_.observations, mean_ + own);
     if (sites_) {
-      slope -= sites_->weights - multiply_blocks(sites_->precision, own);
+      const Matrix pull = multiply_blocks(sites_->precision, own);
+      const double wide_share = std::exp(log_sigmoid(wide_log_odds(inner(own, pull) / 2)));
+      slope += (beta + (1 - beta) * wide_share) * pull - beta * sites_->weights;
     }
   }
   Matrix result = product(map_, Use::transposed, with_rows(slopes, map_.rows(), copies_ * d.cols()),

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "engine.hpp"
 #include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
 #include "sampler.hpp"
@@ -35,7 +36,7 @@ class BootstrapStepper final : public Stepper {
       return {};
     }
     // The box as bounds on each particle's innovation.
-    const double scale = 1 / geometry_.root(i, i);
+    const double scale = 1 / geometry_.prior_root(i, i);
     const Array lower = (geometry_.lower[i] - column.array()) * scale;
     const Array upper = (geometry_.upper[i] - column.array()) * scale;
     fill_normal(random_, {column.data(), static_cast<std::size_t>(particles_)});
@@ -50,7 +51,7 @@ class BootstrapStepper final : public Stepper {
           static_cast<Index>(lower[k] < column[k]) & static_cast<Index>(column[k] < upper[k]);
     }
     if (accepted == 0) {
-      log_estimate_ = -std::numeric_limits<double>::infinity();
+      log_estimate_ = kLost;
       return {};
     }
     log_estimate_ +=
@@ -69,10 +70,7 @@ class BootstrapStepper final : public Stepper {
     return ancestors;
   }
 
-  [[nodiscard]] double log_estimate() const override { return log_estimate_; }
-  [[nodiscard]] Vector weights() const override {
-    return Vector::Constant(particles_, 1 / static_cast<double>(particles_));
-  }
+  [[nodiscard]] double log_estimate() const { return log_estimate_; }
 
  private:
   static double mean_mass(const Array& lower, const Array& upper) {
@@ -145,8 +143,13 @@ class Bootstrap final : public Sampler {
         order_(options["order"].text()) {}
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
-    const auto make_stepper = [&](const Geometry& geometry, Index particles, RandomStream random) {
-      return std::make_unique<BootstrapStepper>(geometry, particles, random, soft_);
+    const auto sample_group = [&](const GroupRequest& request, const Context& own) {
+      const auto& [geometry, particles, wants_particles] = request;
+      BootstrapStepper stepper(geometry, particles, own.random, soft_);
+      Matrix whitened = run_group(geometry.prior_root, particles, stepper, wants_particles, own);
+      return Group{stepper.log_estimate(),
+                   Vector::Constant(particles, 1 / static_cast<double>(particles)),
+                   wants_particles ? std::move(whitened) : Matrix()};
     };
     const OrthantForm form(problem);
     std::vector<Index> order;
@@ -154,7 +157,7 @@ class Bootstrap final : public Sampler {
     for (const Index row : row_order(problem, context)) {
       std::ranges::copy(variables[row], std::back_inserter(order));
     }
-    Sampled found = sample(problem, Geometry(form, order, std::nullopt), make_stepper, effort_,
+    Sampled found = sample(problem, Geometry(form, order, std::nullopt), sample_group, effort_,
                            "use the inference 'orthant', or many more samples", context);
     Solution solution{.summary = std::move(found.summary), .adjoint = std::move(found.adjoint)};
     if (found.particles) {

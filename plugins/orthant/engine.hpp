@@ -19,11 +19,6 @@ class Stepper {
   /// `column` arrives with each particle's conditional mean Σ_(j<i) L_ij e_j, and leaves with its
   /// innovation e_i, after any resampling.
   virtual Ancestors advance(Index i, VectorSpan column) = 0;
-
-  /// The logarithm of the group's estimate; minus infinity once every particle is lost.
-  [[nodiscard]] virtual double log_estimate() const = 0;
-  /// Of the particles; they sum to 1.
-  [[nodiscard]] virtual Vector weights() const = 0;
 };
 
 /// The innovations, a row for each particle. The rows follow their ancestors to the very end only

@@ -16,16 +16,15 @@ Geometry::Geometry(const OrthantForm& given, const std::vector<Index>& order,
       prior_root(form.covariance().lower),
       lower(size()),
       upper(size()),
-      site_slope(sites ? Vector(sites->weights(order, 0)) : Vector::Zero(size())) {
+      site_slope(sites ? Vector(sites->weights(order, 0)) : Vector::Zero(size())),
+      site_precision(sites ? Vector(sites->precision(order, 0)) : Vector::Zero(size())) {
   if (!factorize(prior_root)) {
     throw NumericalError("the covariance is not positive definite to working precision");
   }
   prior_root.triangularView<Eigen::StrictlyUpper>().setZero();
-  root = prior_root;
-  free_precision = prior_root.diagonal().array().square().inverse();
   whitened_mean_ = prior_root.transpose() * site_slope;
   if (sites) {
-    apply_sites(sites->precision(order, 0));
+    apply_sites();
   }
   const Vector mean = form.mean() + prior_root * whitened_mean_;
   for (Index i = 0; i < size(); ++i) {
@@ -38,9 +37,16 @@ Geometry::Geometry(const OrthantForm& given, const std::vector<Index>& order,
 // The covariance of q is C (I + Cᵀ T C)⁻¹ Cᵀ. Factorising the middle from its last variable to its
 // first, as Vᵀ V with V lower triangular, gives L = C V⁻¹ without forming any inverse or
 // difference.
-void Geometry::apply_sites(const Vector& precision) {
-  Matrix middle = precision.cwiseSqrt().asDiagonal() * prior_root;
-  const Array own_share = middle.diagonal().array().square();
+void Geometry::apply_sites() {
+  // A site steers only the variables before its own. Where those say next to nothing about it, its
+  // precision would only make the proposals differ, so it fades. Independent variables stay exact.
+  constexpr double kHalfFaded = 0.01;
+  const Array explained =
+      (1 - prior_root.diagonal().array().square() / prior_root.rowwise().squaredNorm().array())
+          .max(0);
+  site_precision.array() *= explained / (explained + kHalfFaded);
+
+  Matrix middle = site_precision.cwiseSqrt().asDiagonal() * prior_root;
   square_triangular(middle);
   middle.diagonal().array() += 1;
   middle = reversed(middle);
@@ -48,20 +54,32 @@ void Geometry::apply_sites(const Vector& precision) {
     throw NumericalError("the guide's sites are not finite");
   }
   shrinkage_ = reversed(middle);
+  narrow_root_ = std::move(middle = prior_root);
   parallel_blocks(size(), 128, [&](Index begin, Index count) {
     const Index end = begin + count;  // these rows are zero from there on
     solve_triangular(Side::right, shrinkage_.topLeftCorner(end, end), Use::plain,
-                     root.block(begin, 0, count, end));
+                     narrow_root_.block(begin, 0, count, end));
   });
-  free_precision.array() *= (shrinkage_.diagonal().array().square() - own_share).max(1);
-  log_scale = -whitened_mean_.squaredNorm() / 2 - shrinkage_.diagonal().array().log().sum();
 }
 
-void Geometry::whiten(MatrixSpan innovations) const {
-  if (shrinkage_.size() > 0) {
-    solve_triangular(Side::right, shrinkage_, Use::transposed, innovations);
-    innovations.rowwise() += whitened_mean_.transpose();
+double Geometry::free_precision(Proposal q, Index i) const {
+  const double variance = prior_root(i, i) * prior_root(i, i);
+  if (q == Proposal::wide) {
+    return 1 / variance;
   }
+  return std::max(std::pow(shrinkage_(i, i), 2) - site_precision[i] * variance, 1.0) / variance;
+}
+
+double Geometry::log_scale(Proposal q) const {
+  return -whitened_mean_.squaredNorm() / 2 -
+         (q == Proposal::narrow ? shrinkage_.diagonal().array().log().sum() : 0);
+}
+
+void Geometry::whiten(Proposal q, MatrixSpan innovations) const {
+  if (q == Proposal::narrow) {
+    solve_triangular(Side::right, shrinkage_, Use::transposed, innovations);
+  }
+  innovations.rowwise() += whitened_mean_.transpose();
 }
 
 }  // namespace gpclab::orthant

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine.hpp"
 #include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
 #include "sampler.hpp"
@@ -10,20 +11,31 @@
 namespace gpclab::orthant {
 namespace {
 
+using Proposal = Geometry::Proposal;
+
+// The sites' precisions are scaled by this for the narrow proposal. Sites that match the
+// posterior's variance have a lighter tail than the posterior, and weaker ones give steadier
+// weights.
+constexpr double kSiteStrength = 2.0 / 3;
+// One particle in so many comes from the wide proposal.
+constexpr Index kParticlesPerWide = 8;
+
 /// Draws each variable from its conditional under q, with its own site replaced by its true bounds.
 class GuidedStepper final : public Stepper {
  public:
-  GuidedStepper(const Geometry& geometry, Index particles, RandomStream random)
+  GuidedStepper(const Geometry& geometry, Proposal proposal, Index particles, RandomStream random)
       : geometry_(geometry),
+        proposal_(proposal),
         random_(random),
+        log_estimate_(geometry.log_scale(proposal)),
         log_weights_(Array::Zero(particles)),
-        weights_(Array::Ones(particles)) {}
+        weights_(Array::Ones(particles)),
+        site_energy_(Vector::Zero(particles)) {}
 
   Ancestors advance(Index i, VectorSpan column) override {
     // N(x; m, s²) / t(x) is a multiple of N(x; m', s'²), whose mass in the box is the weight.
-    const double s = geometry_.root(i, i);
-    const double precision = geometry_.free_precision[i];
-    const double sd = 1 / std::sqrt(precision);
+    const double s = geometry_.root(proposal_)(i, i);
+    const double sd = 1 / std::sqrt(geometry_.free_precision(proposal_, i));
     const auto m = column.array();
     const auto centre = (m * (1 / (s * s)) - geometry_.site_slope[i]) * sd;  // m' / s'
     const Interval box{geometry_.lower[i] / sd, geometry_.upper[i] / sd};
@@ -34,17 +46,21 @@ class GuidedStepper final : public Stepper {
     Ancestors ancestors = resample_if_uneven();
     if (!ancestors.empty()) {
       follow(ancestors, column);
+      follow(ancestors, site_energy_);
       truncate(box, centre);
     }
     draw();
-    column = ((centre + draws_) * sd - m) * (1 / s);
+    draws_ = (centre + draws_) * sd;
+    site_energy_.array() += geometry_.site_precision[i] / 2 * draws_.square();
+    column = (draws_ - m) * (1 / s);
     return ancestors;
   }
 
-  [[nodiscard]] double log_estimate() const override {
-    return log_estimate_ + std::log(weights_.mean());
+  /// The weights sum to the estimate of Z.
+  [[nodiscard]] Array log_weights() const {
+    return log_weights_ + (log_estimate_ - std::log(static_cast<double>(log_weights_.size())));
   }
-  [[nodiscard]] Vector weights() const override { return weights_ / weights_.sum(); }
+  [[nodiscard]] const Vector& site_energy() const { return site_energy_; }
 
  private:
   /// The mass of N(centre, 1) in the box. Each particle's interval is mirrored, if need be, to lie
@@ -111,10 +127,12 @@ class GuidedStepper final : public Stepper {
   }
 
   const Geometry& geometry_;
+  Proposal proposal_;
   RandomStream random_;
-  double log_estimate_ = 0;
+  double log_estimate_;
   Array log_weights_;
   Array weights_;
+  Vector site_energy_;  // Σ τ_i x_i² / 2 over the variables so far
 
   // Of the current variable, for each particle.
   bool two_sided_ = false;
@@ -124,6 +142,40 @@ class GuidedStepper final : public Stepper {
   Array log_mass_;
   Array draws_;
 };
+
+/// Runs both proposals, and shares the space between them by the balance heuristic (Veach and
+/// Guibas 1995): with M_q particles, q counts for M_q q(z) / Σ M_q q(z) of each z. The shares sum
+/// to 1, so the estimate stays unbiased. The tails go to the wide proposal, whose weights are
+/// bounded.
+Group sample_both_proposals(const GroupRequest& request, const Context& context) {
+  const Geometry& geometry = request.geometry;
+  const Index wide = std::max<Index>(request.particles / kParticlesPerWide, 1);
+  const Index narrow = request.particles - wide;
+  const double log_odds_at_mean =
+      std::log(static_cast<double>(narrow) / static_cast<double>(wide)) +
+      geometry.log_scale(Proposal::wide) - geometry.log_scale(Proposal::narrow);
+
+  Group group{.weights = Vector(request.particles),
+              .whitened = Matrix(request.wants_particles ? request.particles : 0, geometry.size())};
+  const auto run = [&](Proposal proposal, Index begin, Index count) {
+    GuidedStepper stepper(geometry, proposal, count, context.random.fork(begin));
+    Matrix innovations =
+        run_group(geometry.root(proposal), count, stepper, request.wants_particles, context);
+    const Array log_odds = (proposal == Proposal::narrow ? 1 : -1) *
+                           (log_odds_at_mean - stepper.site_energy().array());
+    group.weights.segment(begin, count) = stepper.log_weights() + log_odds.unaryExpr(&log_sigmoid);
+    if (request.wants_particles) {
+      geometry.whiten(proposal, innovations);
+      group.whitened.middleRows(begin, count) = innovations;
+    }
+  };
+  run(Proposal::narrow, 0, narrow);
+  run(Proposal::wide, narrow, wide);
+  group.log_estimate = log_sum_exp(group.weights);
+  group.weights.array() -= group.log_estimate;
+  vectorized::exp(entries(group.weights));
+  return group;
+}
 
 /// The variables that their sites pin down most come first.
 std::vector<Index> strongest_first(const OrthantForm& form, const Posterior& guide,
@@ -177,11 +229,8 @@ class Guided final : public Sampler {
   }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
-    const auto make_stepper = [](const Geometry& geometry, Index particles, RandomStream random) {
-      return std::make_unique<GuidedStepper>(geometry, particles, random);
-    };
-    Sampled found = sample(problem, guided_geometry(problem, context), make_stepper, effort_,
-                           "use more samples in each group", context);
+    Sampled found = sample(problem, guided_geometry(problem, context), sample_both_proposals,
+                           effort_, "use more samples in each group", context);
     Solution solution{.summary = std::move(found.summary), .adjoint = std::move(found.adjoint)};
     if (found.particles) {
       solution.posterior =
@@ -198,9 +247,10 @@ class Guided final : public Sampler {
       throw NumericalError("the guide's posterior has no Gaussian sites");
     }
     const OrthantForm form(problem);
-    const Sites sites = form.sites_on_variables(*guide->sites());
+    Sites sites = form.sites_on_variables(*guide->sites());
     const std::vector<Index> order = strongest_first(form, *guide, sites.precision);
     guide.reset();
+    sites.precision *= kSiteStrength;
     return {form, order, sites};
   }
 

@@ -1,9 +1,7 @@
-// Independent groups of particles, pooled into an evidence, a gradient and a posterior.
+// What both orthant samplers share: how many particles to run, and whether to trust the result.
 #pragma once
 
-#include "engine.hpp"
-#include "geometry.hpp"
-#include "gpclab/model/particles.hpp"
+#include "pool.hpp"
 
 namespace gpclab::orthant {
 
@@ -19,9 +17,6 @@ struct Effort {
   Index kept_samples = 0;
 };
 
-using StepperFactory =
-    std::function<std::unique_ptr<Stepper>(const Geometry&, Index particles, RandomStream random)>;
-
 struct Sampled {
   Summary summary;
   std::optional<EvidenceAdjoint> adjoint;
@@ -31,7 +26,7 @@ struct Sampled {
 
 /// Throws NumericalError if every group loses all of its particles. `remedy` ends that message, and
 /// the warning that the groups disagree too much to be trusted.
-Sampled sample(const Problem& problem, Geometry geometry, const StepperFactory& make_stepper,
+Sampled sample(const Problem& problem, Geometry geometry, const GroupSampler& sample_group,
                const Effort& effort, const std::string& remedy, const Context& context);
 
 /// What both samplers can do, and what they take.

@@ -61,6 +61,13 @@ TEST_CASE("gpclab orthant meets the one-factor references") {
   }
 }
 
+TEST_CASE("gpclab orthant is not too low on nearly equal variables") {
+  const std::string matrix = one_factor_matrix(std::vector(50, std::sqrt(0.9999)));
+  for (int seed = 1; seed <= 8; ++seed) {
+    check_box(box_probability(matrix, {"--seed", std::to_string(seed)}), -0.71125);
+  }
+}
+
 TEST_CASE("gpclab orthant meets closed forms with every method") {
   const std::string halves = one_factor_matrix(std::vector(9, std::sqrt(0.5)));
   const std::string method = GENERATE("orthant", "orthant_bootstrap");

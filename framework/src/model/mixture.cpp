@@ -1,5 +1,7 @@
 // Predictions from a mixture of Gaussians, and their Monte Carlo errors.
+#include <array>
 #include <limits>
+#include <numbers>
 
 #include "gpclab/model/likelihood.hpp"
 #include "gpclab/numerics/blocks.hpp"
@@ -66,6 +68,56 @@ Prediction mix(Prediction parts, const VectorView& weights) {
   return mixed;
 }
 
+/// The groups cannot show an error that none of their draws has met. N draws reach about
+/// k = √(2 log N) standard deviations from their mean, and if the posterior is log-concave, the
+/// mass beyond s k is about N^-s at most. This is the most that such a tail could add to each
+/// probability, over and above what its slope among the draws already accounts for.
+Matrix unseen_tail_errors(const Likelihood& likelihood, Parameters parameters,
+                          const LatentMarginals& latent, const Prediction& seen) {
+  constexpr std::array kStretches{1.0, 1.25, 1.5, 2.0};
+  const Matrix p = seen.probabilities();
+  const Index rows = p.rows();
+  const Index latents = latent.means.cols();
+  const Matrix spread = (seen.latent_variance - block_diagonals(latent.covariance)).cwiseMax(0);
+  // Copies among the draws show in the error of their mean, unless their spread is lost in
+  // rounding.
+  const Eigen::ArrayXXd rounding = 1e-14 * seen.latent_variance.array() + 1e-300;
+  const Array draws = ((spread.array() + rounding) / seen.latent_mean_std_error.array().square())
+                          .rowwise()
+                          .minCoeff()
+                          .min(latent.effective_size)
+                          .max(2);
+  if (latent.log_probabilities.size() > 0) {  // A draw's own probabilities may be mere votes.
+    return draws.inverse().replicate(1, p.cols());
+  }
+  const Array reach = (2 * draws.log()).sqrt();
+  // A difference of two classes' latent values spreads √2 times as far as one of them.
+  const Matrix sd = spread.cwiseSqrt() * (latents > 1 ? std::numbers::sqrt2 : 1);
+  const Index count = std::ssize(kStretches) + 1;
+  const Matrix covariance = latent.covariance.replicate(count, 1);
+  Eigen::ArrayXXd largest = Eigen::ArrayXXd::Zero(rows, p.cols());
+  for (Index c = 0; c < latents; ++c) {
+    for (const double sign : {-1.0, 1.0}) {
+      // The first component lies one standard deviation out, and the others in the tail.
+      Matrix means = seen.latent_mean.replicate(count, 1);
+      for (Index k = 0; k < count; ++k) {
+        const Array distance = k == 0 ? Array::Ones(rows) : Array(kStretches[k - 1] * reach);
+        means.col(c).segment(k * rows, rows).array() += sign * distance * sd.col(c).array();
+      }
+      const Eigen::ArrayXXd moved =
+          (likelihood.predict_gaussian({means, covariance, parameters, count}).probabilities() -
+           p.replicate(count, 1))
+              .cwiseAbs();
+      for (Index k = 1; const double stretch : kStretches) {
+        const Eigen::ArrayXXd excess =
+            moved.middleRows(k++ * rows, rows) - moved.topRows(rows).colwise() * (stretch * reach);
+        largest = largest.max(excess.colwise() * draws.pow(-stretch));
+      }
+    }
+  }
+  return largest;
+}
+
 }  // namespace
 
 Matrix LatentMarginals::mean() const { return weighted_sum(means, weights); }
@@ -112,6 +164,13 @@ Prediction Likelihood::predict(Parameters parameters, const LatentMarginals& lat
     prediction.probability_std_error = jackknife(groups.probabilities(), shares);
     prediction.latent_mean_std_error = jackknife(groups.latent_mean, shares);
     prediction.latent_variance_std_error = jackknife(groups.latent_variance, shares);
+    if (latent.effective_size > 0 && prediction.log_probabilities.size() > 0) {
+      // As in Wilson's interval for a rare event, three standard errors span several unseen draws.
+      prediction.probability_std_error =
+          (prediction.probability_std_error.cwiseAbs2() +
+           4.5 * unseen_tail_errors(*this, parameters, latent, prediction).cwiseAbs2())
+              .cwiseSqrt();
+    }
   }
   return prediction;
 }

@@ -1,5 +1,6 @@
 #include "gpclab/model/particles.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "gpclab/numerics/sampling.hpp"
@@ -48,7 +49,8 @@ LatentMarginals ParticlePosterior::marginals(const Inputs& inputs) const {
           .covariance = variance.matrix() * sampled.reshaped().transpose() +
                         prior_variance.matrix() * others.reshaped().transpose(),
           .weights = particles_.weights,
-          .groups = particles_.groups};
+          .groups = particles_.groups,
+          .effective_size = particles_.effective_size};
 }
 
 std::optional<Matrix> ParticlePosterior::draw(const Inputs& inputs, Index count,
@@ -86,7 +88,8 @@ NamedArrays ParticlePosterior::save() const {
           {"whitened", particles_.whitened},
           {"weights", particles_.weights},
           {"groups", Matrix::Constant(1, 1, static_cast<double>(particles_.groups))},
-          {"directions", particles_.directions}};
+          {"directions", particles_.directions},
+          {"effective_size", Matrix::Constant(1, 1, particles_.effective_size)}};
 }
 
 Particles Particles::restore(const NamedArrays& saved, const Inputs& train, Index latents) {
@@ -102,7 +105,8 @@ Particles Particles::restore(const NamedArrays& saved, const Inputs& train, Inde
           saved_array(saved, "whitened", weights.rows(), basis.size() * directions.cols()),
           weights,
           static_cast<Index>(groups),
-          directions};
+          directions,
+          saved.contains("effective_size") ? saved_array(saved, "effective_size", 1, 1)(0) : 0};
 }
 
 Evidence pool_estimates(const VectorView& log_estimates) {
@@ -122,7 +126,9 @@ double log_spread(const VectorView& log_estimates) {
 
 bool too_uneven(const VectorView& log_estimates) {
   const double relative_error = 1 / std::sqrt(2 * (log_estimates.size() - 1));  // of a sample's sd
-  return log_spread(log_estimates) * (1 + 2 * relative_error) > 1.5 ||
+  // The estimates that a log-normal mean needs grow like the exponential of the squared spread.
+  const double limit = std::clamp(std::sqrt(std::log2(log_estimates.size()) / 4), 1.0, 1.5);
+  return log_spread(log_estimates) * (1 + 2 * relative_error) > limit ||
          10 * log_estimates.array().isInf().count() > log_estimates.size();
 }
 

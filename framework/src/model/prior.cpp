@@ -1,5 +1,7 @@
 #include "gpclab/model/prior.hpp"
 
+#include <algorithm>
+
 #include "gpclab/base/parallel.hpp"
 
 namespace gpclab {
@@ -136,6 +138,13 @@ void Prior::backpropagate(const Inputs& train, const PriorAdjoint& adjoint,
     add(cross.rows, cross.columns, Cover::all,
         [&](const Tile& tile) { return tile.of(cross.adjoint); });
   }
+}
+
+std::vector<Vector> Prior::gradient(const Inputs& train, const PriorAdjoint& adjoint) const {
+  std::vector<Vector> sum = zeros_like(mean_values_);
+  std::ranges::move(zeros_like(kernel_values_), std::back_inserter(sum));
+  backpropagate(train, adjoint, sum);
+  return sum;
 }
 
 }  // namespace gpclab

@@ -148,6 +148,9 @@ Json summary_json(const Summary& summary) {
   if (!summary.gradient.empty()) {
     json["log_evidence_gradient"] = named_json(summary.gradient);
   }
+  if (!summary.gradient_std_error.empty()) {
+    json["log_evidence_gradient_std_error"] = named_json(summary.gradient_std_error);
+  }
   json["iterations"] = summary.iterations;
   json["diagnostics"] = Json::object();
   for (const auto& [name, value] : summary.diagnostics) {
@@ -215,6 +218,8 @@ Summary read_summary(const Json& json) {
                   .hyperparameters = read_named(json.at("hyperparameters")),
                   .gradient = read_named(json.value("log_evidence_gradient", Json::object())),
                   .tuning = json.value("tuning", "")};
+  summary.gradient_std_error =
+      read_named(json.value("log_evidence_gradient_std_error", Json::object()));
   for (const auto& item : json.at("diagnostics").items()) {
     summary.diagnostics[item.key()] = read_number(item.value());
   }

@@ -39,6 +39,9 @@ struct EvidenceAdjoint {
   std::vector<Vector> likelihood{};
   /// Whether they are only close to the true ones, so that a search cannot drive them to zero.
   bool approximate = false;
+  /// The standard errors of a sampled gradient, shaped like all the hyperparameters: each prior's,
+  /// then the likelihood's. Otherwise it is empty.
+  std::vector<Vector> std_errors{};
 };
 
 struct Solution {

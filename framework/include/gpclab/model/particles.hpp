@@ -22,6 +22,8 @@ struct Particles {
   /// C x D. The draws are of these D orthonormal combinations of the latent functions, and any
   /// other combination keeps its prior.
   Matrix directions = Matrix::Ones(1, 1);
+  /// See LatentMarginals::effective_size.
+  double effective_size = 0;
 
   /// From what a ParticlePosterior saved.
   static Particles restore(const NamedArrays& saved, const Inputs& train, Index latents);
@@ -38,7 +40,7 @@ class ParticlePosterior : public Posterior {
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
   [[nodiscard]] std::optional<Matrix> draw(const Inputs& inputs, Index count,
                                            RandomStream random) const override;
-  /// "basis", "lower", "whitened", "weights", "groups" and "directions".
+  /// "basis", "lower", "whitened", "weights", "groups", "directions" and "effective_size".
   [[nodiscard]] NamedArrays save() const override;
 
  private:
@@ -59,9 +61,9 @@ Evidence pool_estimates(const VectorView& log_estimates);
 /// The standard deviation of those logarithms, leaving out estimates of zero.
 double log_spread(const VectorView& log_estimates);
 
-/// Whether that spread might, given how few the estimates are, be above 1.5, or over a tenth are
-/// zero. Rare runs then carry the mean, so the pooled estimate tends to be too low and its error
-/// too small.
+/// Whether that spread might be too wide for so few estimates, or over a tenth of them are zero.
+/// The limit rises from 1 for 16 estimates to 1.5 for 500. Beyond it rare runs carry the mean, so
+/// the pooled estimate tends to be too low and its error too small.
 bool too_uneven(const VectorView& log_estimates);
 
 }  // namespace gpclab

@@ -23,6 +23,9 @@ struct LatentMarginals {
   Matrix log_probabilities{};
   /// Empty, unless the method has a lower bound on each class's log probability.
   Matrix log_probability_bound{};
+  /// How many independent draws the components are worth, or 0 if that is not known. With it, the
+  /// errors of probabilities allow for tails that so few draws may have missed.
+  double effective_size = 0;
 
   /// The mixture's mean and variance, n x C.
   [[nodiscard]] Matrix mean() const;

@@ -40,6 +40,9 @@ class Prior {
 
   /// Adds to `gradients`, which is laid out like the constructor's `values`.
   void backpropagate(const Inputs& train, const PriorAdjoint& adjoint, Gradients gradients) const;
+  /// The same, starting from zero.
+  [[nodiscard]] std::vector<Vector> gradient(const Inputs& train,
+                                             const PriorAdjoint& adjoint) const;
 
  private:
   [[nodiscard]] Matrix block(const Inputs& rows, const Inputs& columns) const;

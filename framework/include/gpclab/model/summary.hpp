@@ -58,6 +58,8 @@ struct Summary {
   /// The part of the fit's time that went into choosing the hyperparameters. It differs from run
   /// to run, so a saved model leaves it out.
   double tuning_seconds = 0;
+  /// The standard errors of `gradient`, if it is a Monte Carlo estimate.
+  std::vector<NamedValue> gradient_std_error{};
 };
 
 }  // namespace gpclab

@@ -1,0 +1,43 @@
+// The gradient of log Z from weighted particles, and its Monte Carlo error.
+#pragma once
+
+#include "geometry.hpp"
+
+namespace gpclab::orthant {
+
+/// With α = R⁻¹ (z - m), the gradient of log Z is E[α] in m and ½ (E[α αᵀ] - R⁻¹) in R. This holds
+/// one group's estimate of the two expectations.
+struct GroupGradient {
+  /// The rows of `whitened` are the particles' w, and their `weights` sum to 1.
+  GroupGradient(const Problem& problem, const Geometry& geometry, Matrix whitened,
+                const Vector& weights);
+
+  /// E[α] and ½ E[α αᵀ].
+  Vector mean;
+  Symmetric half_square;
+  /// What those two add to the gradient in each hyperparameter.
+  std::vector<Vector> in_hyperparameters;
+};
+
+/// Averages the groups' gradients, each weighted by its group's estimate of Z.
+class PooledGradient {
+ public:
+  explicit PooledGradient(Index size)
+      : mean_(Vector::Zero(size)), half_square_{Matrix::Zero(size, size)} {}
+
+  void add(double log_estimate, GroupGradient group);
+
+  /// Its standard errors come from leaving out one group at a time.
+  [[nodiscard]] EvidenceAdjoint adjoint(const Geometry& geometry) &&;
+
+ private:
+  [[nodiscard]] std::vector<Vector> std_errors() const;
+
+  double log_total_ = -std::numeric_limits<double>::infinity();
+  Vector mean_;
+  Symmetric half_square_;
+  std::vector<double> log_estimates_;
+  std::vector<std::vector<Vector>> groups_;
+};
+
+}  // namespace gpclab::orthant

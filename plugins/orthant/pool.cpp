@@ -1,0 +1,76 @@
+#include "pool.hpp"
+
+#include <fmt/format.h>
+
+#include "gpclab/base/parallel.hpp"
+
+namespace gpclab::orthant {
+
+Pool::Pool(const Problem& problem, const Geometry& geometry, const GroupSampler& sample_group,
+           Index group_size, Index kept_groups)
+    : problem_(problem),
+      geometry_(geometry),
+      sample_group_(sample_group),
+      group_size_(group_size),
+      kept_groups_(kept_groups) {
+  if (problem.wants_gradient) {
+    gradient_.emplace(geometry.size());
+  }
+}
+
+void Pool::grow(Index total, const Context& context) {
+  while (size() < total) {
+    // A group's gradient is a square matrix, so few may wait to be pooled.
+    const Index count = std::min(total - size(), (gradient_ ? 1 : 64) * thread_count());
+    std::vector<Group> groups(count);
+    std::vector<std::optional<GroupGradient>> gradients(count);
+    parallel_for(count, [&](Index k) {
+      const Index index = size() + k;
+      Context own = context;
+      own.random = context.random.fork("groups").fork(index);
+      Group& group = groups[k] =
+          sample_group_({geometry_, group_size_, gradient_ || index < kept_groups_}, own);
+      if (gradient_ && group.log_estimate != kLost) {
+        gradients[k].emplace(problem_, geometry_, group.whitened, group.weights);
+      }
+    });
+    for (Index k = 0; k < count; ++k) {
+      log_estimates_.push_back(groups[k].log_estimate);
+      if (gradients[k]) {
+        gradient_->add(groups[k].log_estimate, std::move(*gradients[k]));
+      }
+      if (size() <= kept_groups_) {
+        kept_.push_back(std::move(groups[k]));
+      }
+    }
+    context.progress(
+        fmt::format("sampling: {} of {} particles", size() * group_size_, total * group_size_));
+  }
+}
+
+std::optional<EvidenceAdjoint> Pool::take_adjoint() {
+  return gradient_ ? std::optional(std::move(*gradient_).adjoint(geometry_)) : std::nullopt;
+}
+
+Particles Pool::take_particles() {
+  // The errors of predictions cost the square of the groups' number, so many are taken in runs.
+  const Index run = block_count(std::ssize(kept_), 128);
+  const Index groups = std::ssize(kept_) / run * run;
+  const double log_total = log_sum_exp(log_estimates().head(groups));
+  if (log_total == kLost) {
+    throw NumericalError("every group that was kept for predictions lost all of its particles");
+  }
+  Particles all{.whitened = Matrix(groups * group_size_, geometry_.size()),
+                .weights = Vector(groups * group_size_),
+                .groups = groups / run};
+  for (Index g = 0; g < groups; ++g) {
+    const Group group = std::move(kept_[g]);
+    all.whitened.middleRows(g * group_size_, group_size_) = group.whitened;
+    all.weights.segment(g * group_size_, group_size_) =
+        std::exp(group.log_estimate - log_total) * group.weights;
+  }
+  all.effective_size = 1 / all.weights.squaredNorm();
+  return all;
+}
+
+}  // namespace gpclab::orthant

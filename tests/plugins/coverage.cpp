@@ -1,0 +1,94 @@
+#include "support/coverage.hpp"
+
+#include "gpclab/model/particles.hpp"
+#include "support/references.hpp"
+
+namespace gpclab::tests {
+namespace {
+
+using coverage::Answer;
+
+coverage::Case coverage_case(const std::string& name) {
+  const auto all = coverage::all_cases(hard("separable-line"),
+                                       read_dataset(source_path("experiments/data/iris.csv")));
+  return *std::ranges::find(all, name, &coverage::Case::name);
+}
+
+/// The limits are those for an endless run of seeds, plus three standard errors of this one.
+void check_coverage(const std::string& name, const std::string& inference, Index seeds,
+                    std::initializer_list<coverage::Estimate Answer::*> parts) {
+  const coverage::Case problem = coverage_case(name);
+  const Answer truth = coverage::truth(registry(), problem, 8);
+  const auto answers = coverage::run(registry(), problem, inference, seeds);
+  const double chance = 3 / std::sqrt(seeds);
+  for (int count = 0; const auto part : parts) {
+    INFO(name << " by " << inference << ", part " << ++count);
+    const coverage::Score found = score(answers, truth, part);
+    CHECK(found.missed <= 0.03 + chance * 0.1);  // An honest share is about 0.01.
+    CHECK(found.warned <= 0.1);
+    CHECK(std::abs(found.mean_z) <= 0.25 + chance);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("The hard problems for samplers have their known evidences") {
+  for (const auto& [name, expected] :
+       {std::pair{"line", -0.80241}, {"two_clumps", -1.49204}, {"equal_correlation", -0.71125}}) {
+    CHECK_THAT(coverage_case(name).exact.value().evidence.values[0], WithinAbs(expected, 1e-5));
+  }
+}
+
+TEST_CASE("The error bars of orthant cover the truth on separable classes") {
+  check_coverage(GENERATE("line", "two_clumps", "equal_correlation", "far_tail"),
+                 "{type: orthant, samples: 1024}", 40, {&Answer::evidence, &Answer::gradient});
+}
+
+TEST_CASE("The default error bars of orthant cover the truth over many seeds", "[.][slow]") {
+  check_coverage(GENERATE("line", "two_clumps", "equal_correlation", "setosa", "separable_2"),
+                 "orthant", 100, {&Answer::evidence, &Answer::gradient, &Answer::probabilities});
+}
+
+TEST_CASE("The error bar of annealing covers the truth on separable classes", "[.][slow]") {
+  check_coverage("line", "{type: hmc, samples: 512}", 100, {&Answer::evidence});
+}
+
+TEST_CASE("A probability that the draws cannot resolve has an error that covers it") {
+  // One draw in 40,000 is near enough to the bound to give the other class a chance.
+  const coverage::Case problem = coverage::clumps("", 1, 1, {0, 1e9});
+  const auto answers = coverage::run(registry(), problem, "{type: orthant, samples: 1024}", 20);
+  CHECK(1 - problem.exact->probabilities.values[0] > 1e-5);
+  CHECK(score(answers, *problem.exact, &Answer::probabilities).missed == 0);
+}
+
+TEST_CASE("Far from the data a sampler's probabilities keep a small error") {
+  const Dataset far{Inputs(Matrix{{100, 100}}), {Matrix::Zero(1, 1), {"0", "1", "2"}}};
+  const char* const inference =
+      GENERATE("{type: orthant, samples: 2048}", "{type: orthant_bootstrap, count: hard}");
+  const Prediction found =
+      fit_fixed(model(inference, "multinomial_probit"), many_classes(9, 3), &far).trial.prediction;
+  CHECK(found.probability_std_error.maxCoeff() < 0.02);
+  CHECK(((found.probabilities().array() - 1.0 / 3).abs() < 4 * found.probability_std_error.array())
+            .all());
+}
+
+// Near collapse, a group's estimate is about log-normal, and these have the mean 1.
+TEST_CASE("Pooled log-normal estimates are seldom wrong without being called uneven") {
+  constexpr Index kTrials = 2000;
+  RandomStream random(1);
+  for (const double spread : {0.3, 0.7, 1.0, 1.3, 2.0}) {
+    INFO(spread);
+    double missed = 0;
+    double uneven = 0;
+    for (Index trial = 0; trial < kTrials; ++trial) {
+      const Vector logs = spread * (random.normals(16, 1).array() - spread / 2);
+      const Evidence pooled = pool_estimates(logs);
+      uneven += too_uneven(logs) ? 1 : 0;
+      missed += !too_uneven(logs) && std::abs(pooled.value) > 3 * *pooled.std_error ? 1 : 0;
+    }
+    CHECK(missed / kTrials < 0.03);
+    CHECK((spread > 0.5 || uneven == 0));
+  }
+}
+
+}  // namespace gpclab::tests
