@@ -10,8 +10,8 @@ endfunction()
 
 layer(base context.cpp error.cpp files.cpp lines.cpp matrix.cpp memory.cpp parallel.cpp
            process.cpp random.cpp text.cpp unicode.cpp)
-layer(numerics blas.cpp blocks.cpp clustering.cpp linalg.cpp optimize.cpp quadrature.cpp
-               sampling.cpp special.cpp)
+layer(numerics anderson.cpp blas.cpp blocks.cpp clustering.cpp linalg.cpp optimize.cpp
+               quadrature.cpp sampling.cpp special.cpp)
 layer(registry compatibility.cpp config.cpp config_paths.cpp hyperparameter.cpp loader.cpp
                registry.cpp resolve.cpp schema.cpp yaml.cpp)
 layer(data arff.cpp cases.cpp cells.cpp columns.cpp csv.cpp dataset.cpp delimited.cpp inputs.cpp

@@ -18,7 +18,7 @@ endfunction()
 built_in(baselines baseline.cpp bayesian_linear.cpp classifiers.cpp least_squares.cpp platt.cpp
                    regressors.cpp svm.cpp)
 target_link_libraries(baselines_plugin PRIVATE svm::svm)
-built_in(ep ep.cpp)
+built_in(ep ep.cpp nested.cpp nested_sweep.cpp)
 built_in(exact exact.cpp)
 built_in(generative kernels.cpp markov.cpp mixture.cpp)
 built_in(gp climb.cpp defaults.cpp doubts.cpp gp.cpp model.cpp process.cpp recipe.cpp space.cpp
@@ -26,8 +26,9 @@ built_in(gp climb.cpp defaults.cpp doubts.cpp gp.cpp model.cpp process.cpp recip
 built_in(kernels by_row.cpp columns.cpp composite.cpp distances.cpp dot_product.cpp mapped.cpp
                  periodic.cpp plugin.cpp stationary.cpp transformed.cpp)
 built_in(laplace landscape.cpp laplace.cpp mode.cpp)
-built_in(likelihoods binary.cpp gaussian.cpp interval.cpp many_classes.cpp multinomial_probit.cpp
-                     plugin.cpp sigmoid_integral.cpp softmax.cpp)
+built_in(likelihoods binary.cpp gaussian.cpp interval.cpp largest_score.cpp many_classes.cpp
+                     multinomial_probit.cpp plugin.cpp sigmoid_integral.cpp softmax.cpp
+                     softmax_integral.cpp)
 built_in(mcmc annealing.cpp chains.cpp diagnostics.cpp mcmc.cpp moves.cpp target.cpp)
 built_in(means means.cpp)
 built_in(metrics decisions.cpp metrics.cpp regression.cpp scores.cpp)

@@ -5,10 +5,13 @@
 #include <algorithm>
 
 #include "gpclab/model/coupled.hpp"
+#include "gpclab/model/estimator.hpp"
 #include "gpclab/model/orthant_form.hpp"
 #include "gpclab/model/site_inference.hpp"
 #include "gpclab/numerics/blocks.hpp"
 #include "gpclab/registry/plugin.hpp"
+#include "nested.hpp"
+#include "positive.hpp"
 
 namespace gpclab::ep {
 namespace {
@@ -21,23 +24,24 @@ bool shrinks_too_far(const Gaussian& cavity, const Tilted& tilted) {
   return 1 + cavity.variance * tilted.curvature < kLeastShrinkage;
 }
 
-/// The condition that a margin of the orthant form is positive.
-class Positive final : public ScalarLikelihood {
- public:
-  [[nodiscard]] double log_density(const Observation& /*y*/, double f) const override {
-    return std::log(f > 0 ? 1.0 : 0.0);
-  }
+double bytes_on_margins(double rows, double classes) {
+  return 3 * sizeof(double) * std::pow(rows * (classes - 1), 2);
+}
 
-  [[nodiscard]] Tilted tilted(const Observation& /*y*/, const Gaussian& base) const override {
-    const double sd = std::sqrt(base.variance);
-    const Derivatives at = log_normal_cdf_derivatives(base.mean / sd);
-    return {at.value, at.first / sd, at.second / base.variance};
-  }
-};
+/// Sequential sweeps on the orthant form cost about 13 (C - 1)³ factorisations of order n in all,
+/// and nested EP about 80 C. So the first serves up to three classes, if it has memory to spare.
+bool suits_margins(double rows, double classes, double priors) {
+  return priors == 1 &&
+         (classes == 2 ||
+          (classes == 3 && !MemoryNeed{8 * bytes_on_margins(rows, classes)}.refusal()));
+}
 
 class Ep final : public SiteInference {
  public:
-  explicit Ep(const Options& options) : SiteInference(options, "EP") {}
+  explicit Ep(const Options& options)
+      : SiteInference(options, "EP"),
+        nested_{options["tolerance"].number(), options["max_iterations"].integer(),
+                options["damping"].number()} {}
 
   /// The site with which q would have the moments of cavity x likelihood.
   [[nodiscard]] std::optional<Site> update(const SiteState& state) const override {
@@ -65,6 +69,8 @@ class Ep final : public SiteInference {
 
   [[nodiscard]] bool has_gradient() const override { return true; }
 
+  [[nodiscard]] bool separates_priors() const override { return true; }
+
   [[nodiscard]] std::optional<std::string> objection(const Likelihood& likelihood) const override {
     if (SiteInference::objection(likelihood) && !OrthantForm::exists(likelihood)) {
       return "it needs multinomial probit, or a likelihood with one latent function";
@@ -73,13 +79,23 @@ class Ep final : public SiteInference {
   }
 
   [[nodiscard]] double memory(const Extent& extent) const override {
-    return extent.latents > 1 ? 3 * sizeof(double) * std::pow(extent.rows * (extent.latents - 1), 2)
-                              : SiteInference::memory(extent);
+    if (extent.latents == 1) {
+      return SiteInference::memory(extent);
+    }
+    return suits_margins(extent.rows, extent.latents, extent.priors)
+               ? bytes_on_margins(extent.rows, extent.latents)
+               : nested_ep_bytes(extent);
   }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
-    return SiteInference::objection(problem.likelihood) ? on_margins(problem, context)
-                                                        : SiteInference::infer(problem, context);
+    if (!SiteInference::objection(problem.likelihood)) {
+      return SiteInference::infer(problem, context);
+    }
+    return suits_margins(static_cast<double>(problem.size()),
+                         static_cast<double>(problem.latents()),
+                         static_cast<double>(problem.priors.size()))
+               ? on_margins(problem, context)
+               : nested_ep(problem, *this, nested_, context);
   }
 
  private:
@@ -100,7 +116,7 @@ class Ep final : public SiteInference {
   [[nodiscard]] Solution on_margins(const Problem& problem, const Context& context) const {
     const OrthantForm form(problem);
     const Covariance covariance(form.covariance());
-    const Positive positive;
+    const Positive positive(0);
     Settled settled = settle(positive, problem.observations, form.mean(), covariance,
                              problem.warm_start, context);
     const Vector& a = settled.weights;
@@ -120,6 +136,8 @@ class Ep final : public SiteInference {
     }
     return solution;
   }
+
+  NestedSettings nested_;
 };
 
 }  // namespace
@@ -129,7 +147,8 @@ GPCLAB_PLUGIN(registry) {
       {.name = "ep",
        .description = "Expectation propagation. Usually very close to the exact answer, at about "
                       "three times the cost of Laplace's method.",
-       .citation = "Minka (2001); Rasmussen and Williams (2006), algorithms 3.5, 3.6 and 5.2",
+       .citation = "Minka (2001); Rasmussen and Williams (2006), algorithms 3.5, 3.6 and 5.2; "
+                   "Riihimaki, Jylanki and Vehtari (2013)",
        .options = SiteInference::options()});
 }
 

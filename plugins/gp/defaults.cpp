@@ -37,6 +37,20 @@ Names suitable(Names methods, const Config& options, const Registry& registry) {
   return methods;
 }
 
+/// In order of preference. A method that the options name gets softmax, if it can take it.
+Names usual_likelihoods(const Config& options, const Targets& targets) {
+  if (targets.classes.empty()) {
+    return {"gaussian"};
+  }
+  if (targets.class_count() == 2 && !has_separate_priors(options)) {
+    return {"probit", "logit", "softmax", "multinomial_probit"};
+  }
+  if (options.find("inference") == nullptr && options.at("tune").find("with") == nullptr) {
+    return {"multinomial_probit"};
+  }
+  return {"softmax", "multinomial_probit"};
+}
+
 template <class Interface>
 Config with_component(const Config& options, const std::string& name, const Registry& registry) {
   return options.with(Interface::kKind,
@@ -54,10 +68,7 @@ Config with_likelihood(const Config& options, const Targets& targets, const Regi
   if (options.find("likelihood") != nullptr) {
     return options;
   }
-  const Names usual = targets.classes.empty() ? Names{"gaussian"}
-                      : targets.class_count() == 2 && !has_separate_priors(options)
-                          ? Names{"probit", "logit", "softmax", "multinomial_probit"}
-                          : Names{"softmax", "multinomial_probit"};
+  const Names usual = usual_likelihoods(options, targets);
   for (const std::string& name : usual) {
     Config trial = with_component<Likelihood>(options, name, registry);
     const auto suits = [&](const Config* method) {
@@ -85,11 +96,13 @@ Config with_inference(const Config& options, const Registry& registry) {
   if (options.find("inference") != nullptr) {
     return options;
   }
-  const Names usual =
-      suitable({"exact", "ep", "laplace", "variational_logit", "hmc"}, options, registry);
+  const Names usual = suitable(has_separate_priors(options)
+                                   ? Names{"laplace", "ep"}
+                                   : Names{"exact", "ep", "laplace", "variational_logit", "hmc"},
+                               options, registry);
   if (usual.empty() && has_separate_priors(options)) {
     throw InputError(options.at("likelihood").location(),
-                     "a kernel for each class needs plain softmax, with the inference 'laplace'");
+                     "a kernel for each class needs multinomial_probit or plain softmax");
   }
   return with_component<Inference>(options, usual.empty() ? "ep" : usual.front(), registry);
 }

@@ -62,22 +62,34 @@ void warn_if_uninformative(const Prior& prior, const Posterior* posterior, const
   }
 }
 
-void warn_if_swamped(const Posterior& posterior, const Likelihood& likelihood, Parameters values,
-                     const Inputs& train, const Context& context) {
-  const LatentMarginals latent = posterior.marginals(train.select(sampled_rows(train)));
-  if (latent.variance().maxCoeff() < 10) {
+// The weights K⁻¹ (μ - m) of the exact posterior are the mean slopes of the log likelihood. So
+// under softmax, the weight of a row's own class is 1 minus the probability that the row gets for
+// it.
+void warn_if_too_even(const Posterior& posterior, const Likelihood& likelihood,
+                      const Dataset& train, const Context& context) {
+  const bool is_softmax = dynamic_cast<const SoftmaxForm*>(&likelihood) != nullptr &&
+                          likelihood.hyperparameters().empty();
+  const auto sites = is_softmax ? posterior.sites() : std::nullopt;
+  if (!sites) {
     return;
   }
-  const Prediction averaged = likelihood.predict(values, latent);
-  const Prediction at_mean = likelihood.predict(values, {latent.means, 0 * latent.covariance});
-  const double share = Vector::NullaryExpr(latent.means.rows(), [&](Index i) {
-                         return averaged.label(i) == at_mean.label(i) ? 0.0 : 1.0;
-                       }).mean();
-  if (share > 0.05) {
+  const std::vector<Index> rows = sampled_rows(train.inputs);
+  const Matrix predicted =
+      likelihood.predict({}, posterior.marginals(train.inputs.select(rows))).probabilities();
+  double given = 0;
+  double implied = 0;
+  for (Index k = 0; k < predicted.rows(); ++k) {
+    const Index own = train.targets.label(rows[k]);
+    given += predicted(k, own) / static_cast<double>(rows.size());
+    implied += (1 - sites->weights(rows[k], own)) / static_cast<double>(rows.size());
+  }
+  if (implied - given > std::max(0.03, (1 - implied) / 2)) {
     context.warn(fmt::format(
-        "the latent variances are so large that averaging over them changes the label of about "
-        "{:.0f}% of the training rows; try 'prediction: map', or the inference 'variational_logit'",
-        100 * share));
+        "the probabilities are too even, because the latent variances dwarf the means: training "
+        "rows get {:.2f} for their own class on average, where the means imply {:.2f}; use the "
+        "likelihood 'multinomial_probit' with the inference 'ep', or the inference "
+        "'variational_logit', or 'prediction: map'",
+        given, implied));
   }
 }
 

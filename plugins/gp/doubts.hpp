@@ -9,10 +9,10 @@ namespace gpclab::gp {
 void warn_if_uninformative(const Prior& prior, const Posterior* posterior, const Dataset& data,
                            const Context& context);
 
-/// Latent variances that dwarf the means can make the averaged probabilities favour the wrong
-/// class.
-void warn_if_swamped(const Posterior& posterior, const Likelihood& likelihood, Parameters values,
-                     const Inputs& train, const Context& context);
+/// A Gaussian approximation to softmax, Laplace's above all, can have latent variances that dwarf
+/// its means. Averaging over them gives probabilities that are far too even.
+void warn_if_too_even(const Posterior& posterior, const Likelihood& likelihood,
+                      const Dataset& train, const Context& context);
 
 /// The data can only be heard where they stand out from the rounding errors of the kernel matrix.
 void warn_of_rounding(const Prior& prior, const Posterior* posterior, const Dataset& train,

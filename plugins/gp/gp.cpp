@@ -153,13 +153,8 @@ class Gp final : public Estimator {
     summary.form = form_of(recipe.options,
                            {"mean", "kernel", "kernels", "per_class", "likelihood", "standardize"});
     summary.hyperparameters = space.named(values);
-    for (const NamedValue& theirs :
-         request.source != nullptr ? request.source->hyperparameters : std::vector<NamedValue>()) {
-      if (std::ranges::count(summary.hyperparameters, theirs.path, &NamedValue::path) == 0) {
-        context.warn(
-            fmt::format("the hyperparameters were tuned together with {}, which this model lacks",
-                        theirs.path));
-      }
+    if (request.source != nullptr) {
+      warn_of_source(*request.source, summary, context);
     }
     summary.gradient = space.named(result.gradient.value_or(Values()));
     summary.gradient_std_error = space.named(result.gradient_std_error);
@@ -201,6 +196,27 @@ class Gp final : public Estimator {
     return {recipe.process, recipe.train};
   }
 
+  /// Hyperparameters that were tuned for another model may mean something else in this one.
+  void warn_of_source(const Summary& source, const Summary& own, const Context& context) const {
+    for (const NamedValue& theirs : source.hyperparameters) {
+      if (std::ranges::count(own.hyperparameters, theirs.path, &NamedValue::path) == 0) {
+        context.warn(
+            fmt::format("the hyperparameters were tuned together with {}, which this model lacks",
+                        theirs.path));
+      }
+    }
+    const auto likelihood_of = [](const Summary& summary) {
+      return Config::parse(summary.form).at("likelihood").at("type").text();
+    };
+    if (blueprint_.options.find("likelihood") == nullptr && !source.form.empty() &&
+        likelihood_of(source) != likelihood_of(own)) {
+      context.warn(fmt::format(
+          "the hyperparameters were tuned under the likelihood '{}', but this model has '{}' by "
+          "default; give both methods a 'likelihood'",
+          likelihood_of(source), likelihood_of(own)));
+    }
+  }
+
   static void voice_doubts(const Recipe& recipe, const Values& values, const Evaluation& result,
                            bool tuned, const Context& context) {
     if (result.rough_gradient) {
@@ -214,11 +230,8 @@ class Gp final : public Estimator {
     if (tuned) {
       warn_if_uninformative(widest, result.posterior.get(), recipe.train, context);
     }
-    if (recipe.train.targets.class_count() > 2 && result.posterior &&
-        result.posterior->components() == 1 &&
-        recipe.options.at("prediction").text() == "averaged") {
-      warn_if_swamped(*result.posterior, *recipe.process.likelihood,
-                      recipe.process.likelihood_values(values), recipe.train.inputs, context);
+    if (result.posterior && recipe.options.at("prediction").text() == "averaged") {
+      warn_if_too_even(*result.posterior, *recipe.process.likelihood, recipe.train, context);
     }
     warn_of_rounding(widest, result.posterior.get(), recipe.train, context);
   }
@@ -272,8 +285,9 @@ GPCLAB_PLUGIN(registry) {
            Option::components<Kernel>("kernels", "One for each class, in place of 'kernel'."),
            Option::component<Likelihood>(
                "likelihood",
-               "p(y | f). By default probit for two classes, softmax for more and gaussian for "
-               "real targets, or else one that the inference accepts."),
+               "p(y | f). By default probit for two classes, multinomial_probit for more and "
+               "gaussian for real targets. If the inference is named, it is one that the inference "
+               "accepts, and softmax before multinomial_probit."),
            Option::component<Inference>("inference",
                                         "How the posterior is computed. By default ep, laplace for "
                                         "softmax and exact for gaussian."),

@@ -1,5 +1,7 @@
 #include "many_classes.hpp"
 
+#include <limits>
+
 #include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
 
@@ -9,7 +11,6 @@ namespace {
 // One Gaussian gets several runs of points, whose spread gives the error. A mixture's components
 // get one short run each, and their errors average out.
 constexpr Index kRuns = 8;
-constexpr Index kLongRun = 256;
 constexpr Index kShortRun = 16;
 
 Points make_points(RandomStream random, Index runs, Index length, Index dimension) {
@@ -18,12 +19,6 @@ Points make_points(RandomStream random, Index runs, Index length, Index dimensio
   points.normals = points.log_uniforms;
   vectorized::normal_quantile_of_log(entries(points.normals));
   return points;
-}
-
-/// The logarithm of the mean over each run of `length` rows.
-Matrix log_run_means(const Matrix& logs, Index length) {
-  const Vector sums = row_log_sum_exp(logs.reshaped(length, logs.size() / length).transpose());
-  return sums.reshaped(logs.rows() / length, logs.cols()).array() - std::log(length);
 }
 
 /// Gives each row's likeliest class what the others leave. Unlike dividing by the sum, that adds no
@@ -45,6 +40,17 @@ Matrix summing_to_one(Matrix logs) {
 }
 
 }  // namespace
+
+Matrix log_run_means(Matrix logs, Index length) {
+  Eigen::Map<Matrix> runs(logs.data(), length, logs.size() / length);
+  const Eigen::RowVectorXd peaks =
+      runs.colwise().maxCoeff().cwiseMax(std::numeric_limits<double>::lowest());
+  runs.rowwise() -= peaks;
+  vectorized::exp(entries(logs));
+  Eigen::RowVectorXd means = runs.colwise().mean();
+  vectorized::log(entries(means));
+  return (means + peaks).reshaped(logs.rows() / length, logs.cols());
+}
 
 std::optional<std::string> ManyClasses::objection(const Dataset& train) const {
   if (train.targets.class_count() >= 2) {
@@ -92,11 +98,12 @@ Prediction ManyClasses::sample(const Matrix& means, const Matrix& covariances,
     }
     return result;
   }
-  const Points points = make_points(f.random, kRuns, kLongRun, classes - 1);
+  const Index length = run_length(classes);
+  const Points points = make_points(f.random, kRuns, length, classes - 1);
   result.probability_std_error.resize(inputs, classes);
   for (Index i = 0; i < inputs; ++i) {
     const Matrix runs =
-        log_run_means(log_estimates(means.row(i), get_block(covariances, i), points), kLongRun);
+        log_run_means(log_estimates(means.row(i), get_block(covariances, i), points), length);
     result.log_probabilities.row(i) = summing_to_one(log_run_means(runs, kRuns));
     const Matrix each = summing_to_one(runs).array().exp();
     result.probability_std_error.row(i) =

@@ -10,6 +10,9 @@ struct Points {
   Matrix normals;
 };
 
+/// The logarithm of the mean over each run of `length` rows.
+Matrix log_run_means(Matrix logs, Index length);
+
 /// A likelihood with a score for each class, in which a class wins by its lead over the largest of
 /// the others, exactly or softly. Predictions are exact for two and three classes. For more, and
 /// for the components of a mixture, they are by randomised quasi-Monte Carlo.
@@ -35,6 +38,8 @@ class ManyClasses : public Likelihood {
   /// has a row for each point, or one for all.
   [[nodiscard]] virtual Matrix log_estimates(const Matrix& means, const Matrix& covariance,
                                              const Points& points) const = 0;
+  /// The points in each run for one Gaussian. It is a power of 2.
+  [[nodiscard]] virtual Index run_length(Index /*classes*/) const { return 256; }
 
  private:
   [[nodiscard]] double log_probability(const Vector& mean, const Matrix& covariance, Index c) const;

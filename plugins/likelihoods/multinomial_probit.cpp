@@ -3,7 +3,9 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
+#include "gpclab/model/particles.hpp"
 #include "gpclab/numerics/blocks.hpp"
+#include "largest_score.hpp"
 #include "likelihoods.hpp"
 #include "many_classes.hpp"
 
@@ -65,8 +67,42 @@ class WinningNoise {
   double log_density_;
 };
 
+/// The logarithm of an unbiased estimate of class c's probability, from each row of uniforms, by
+/// Genz's separation of variables: each margin is drawn given those before it and that it is
+/// positive, and the chances of that are multiplied. The hardest margin goes first.
+Vector log_estimates_by_margins(Index c, const Matrix& means, const Matrix& covariance,
+                                const Matrix& log_uniforms) {
+  const Index classes = means.cols();
+  const Vector centre = means.colwise().mean();
+  Eigen::ArrayXi rivals = all_but(c, classes);
+  std::stable_sort(rivals.begin(), rivals.end(),
+                   [&](int a, int b) { return centre[a] > centre[b]; });
+  Matrix a = Matrix::Zero(classes - 1, classes);
+  for (Index k = 0; k < a.rows(); ++k) {
+    a(k, c) = 1;
+    a(k, rivals[k]) = -1;
+  }
+  const Matrix root = (a * covariance * a.transpose()).llt().matrixL();
+  Matrix margins = (means * a.transpose()).replicate(log_uniforms.rows() / means.rows(), 1);
+  Vector logs = Vector::Zero(margins.rows());
+  for (Index k = 0; k < a.rows(); ++k) {
+    Vector chance = margins.col(k) / root(k, k);
+    vectorized::log_normal_cdf(entries(chance));
+    logs += chance;
+    if (const Index rest = a.rows() - k - 1; rest > 0) {
+      Vector draw = chance + log_uniforms.col(k);
+      vectorized::normal_quantile_of_log(entries(draw));
+      margins.rightCols(rest).noalias() -= draw * root.col(k).tail(rest).transpose();
+    }
+  }
+  return logs;
+}
+
 class MultinomialProbit final : public ManyClasses, public GaussianArgmax {
  public:
+  explicit MultinomialProbit(const Options& options)
+      : most_classes_by_margins_(options["max_classes_by_margins"].integer()) {}
+
   [[nodiscard]] Vector log_densities(const Observations& y, const MatrixView& f) const override {
     return Vector::NullaryExpr(
         y.size(), [&](Index i) { return integral(f, i, y.targets.label(i)).log_density(); });
@@ -98,47 +134,70 @@ class MultinomialProbit final : public ManyClasses, public GaussianArgmax {
     return log_normal_cdf(lead.mean / std::sqrt(lead.variance));
   }
 
-  // Genz's separation of variables: each margin is drawn given those before it and that it is
-  // positive, and the chances of that are multiplied. The hardest margin goes first.
+  // A point of the largest score has most of the variance integrated out, so fewer will do.
+  [[nodiscard]] Index run_length(Index classes) const override {
+    return ManyClasses::run_length(classes) / (classes > most_classes_by_margins_ ? 2 : 1);
+  }
+
   [[nodiscard]] Matrix log_estimates(const Matrix& means, const Matrix& covariance,
                                      const Points& points) const override {
-    const Index classes = means.cols();
-    const Index count = points.normals.rows();
-    const Vector centre = means.colwise().mean();
-    Matrix logs = Matrix::Zero(count, classes);
-    for (Index c = 0; c < classes; ++c) {
-      Eigen::ArrayXi rivals = all_but(c, classes);
-      std::stable_sort(rivals.begin(), rivals.end(),
-                       [&](int a, int b) { return centre[a] > centre[b]; });
-      Matrix a = Matrix::Zero(classes - 1, classes);
-      for (Index k = 0; k < a.rows(); ++k) {
-        a(k, c) = 1;
-        a(k, rivals[k]) = -1;
-      }
-      const Matrix root = (a * covariance * a.transpose()).llt().matrixL();
-      Matrix margins = (means * a.transpose()).replicate(count / means.rows(), 1);
-      for (Index k = 0; k < a.rows(); ++k) {
-        Vector chance = margins.col(k) / root(k, k);
-        vectorized::log_normal_cdf(entries(chance));
-        logs.col(c) += chance;
-        if (const Index rest = a.rows() - k - 1; rest > 0) {
-          Vector draw = chance + points.log_uniforms.col(k);
-          vectorized::normal_quantile_of_log(entries(draw));
-          margins.rightCols(rest).noalias() -= draw * root.col(k).tail(rest).transpose();
-        }
-      }
+    if (means.rows() == 1 && means.cols() > most_classes_by_margins_) {
+      return mostly_by_largest_score(means, covariance, points);
+    }
+    Matrix logs(points.log_uniforms.rows(), means.cols());
+    for (Index c = 0; c < means.cols(); ++c) {
+      logs.col(c) = log_estimates_by_margins(c, means, covariance, points.log_uniforms);
     }
     return logs;
   }
+
+  /// The largest score serves a class badly if it is very unlikely, or if the scores are strongly
+  /// correlated. Its runs then disagree, and it is done again by its margins.
+  [[nodiscard]] Matrix mostly_by_largest_score(const Matrix& mean, const Matrix& covariance,
+                                               const Points& points) const {
+    constexpr double kMostError = 0.004;
+    constexpr double kMostRelativeError = 0.1;
+    constexpr Index kFewPoints = 16;  // in each run, for a class that is nearly out of the running
+    Matrix logs = log_estimates_by_largest_score(mean.row(0), covariance, points);
+    const Index length = run_length(mean.cols());
+    const Matrix runs = log_run_means(logs, length);
+    for (Index c = 0; c < mean.cols(); ++c) {
+      const Evidence found = pool_estimates(runs.col(c));
+      if (*found.std_error < std::min(kMostRelativeError, kMostError * std::exp(-found.value))) {
+        continue;
+      }
+      // The first points of a run are well spread by themselves.
+      const Index count = found.value < std::log(1e-3) ? kFewPoints : length;
+      const auto chosen = Eigen::ArrayXi::NullaryExpr(count * runs.rows(), [&](Index k) {
+                            return static_cast<int>(k / count * length + k % count);
+                          }).eval();
+      const Vector again = log_estimates_by_margins(
+          c, mean, covariance, points.log_uniforms(chosen, Eigen::seqN(0, mean.cols() - 1)));
+      logs.col(c) = Vector::NullaryExpr(
+          logs.rows(), [&](Index k) { return again[k / length * count + k % count]; });
+    }
+    return logs;
+  }
+
+  Index most_classes_by_margins_;
 };
 
 }  // namespace
 
 void add_multinomial_probit(Registry& registry) {
   registry.add<MultinomialProbit>(
-      {"multinomial_probit",
-       "Any number of classes: the label is the largest of f_c plus standard normal noise.",
-       "Girolami and Rogers (2006)"});
+      {.name = "multinomial_probit",
+       .description =
+           "Any number of classes: the label is the largest of f_c plus standard normal noise.",
+       .citation = "Girolami and Rogers (2006)",
+       .options = {
+           Option::integer(
+               "max_classes_by_margins",
+               "Up to this many classes, each class's probability is integrated over its "
+               "own margins. With more, all are integrated together over the largest "
+               "score, which is far faster, and only those that it serves badly are done again.")
+               .at_least(3)
+               .by_default("10")}});
 }
 
 }  // namespace gpclab::likelihoods

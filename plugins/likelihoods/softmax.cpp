@@ -1,41 +1,14 @@
 // p(y | f) = exp(g_y) / Σ_c exp(g_c), for the logits g = Γ f.
-#include <Eigen/LU>
-
 #include "gpclab/numerics/blocks.hpp"
 #include "likelihoods.hpp"
 #include "many_classes.hpp"
 #include "sigmoid_integral.hpp"
+#include "softmax_integral.hpp"
 
 namespace gpclab::likelihoods {
 namespace {
 
 Matrix log_softmax(const Matrix& logits) { return logits.colwise() - row_log_sum_exp(logits); }
-
-/// The r for which m + V r is the mode of softmax(g)_c N(g; m, V), by damped Newton steps. It only
-/// places the points of an estimate that is unbiased wherever they are, so it need not be precise.
-Vector pull_towards(Index c, const Vector& mean, const Matrix& covariance) {
-  const Matrix identity = Matrix::Identity(mean.size(), mean.size());
-  const auto height = [&](const Vector& r) {
-    const Vector logits = mean + covariance * r;
-    return logits[c] - log_sum_exp(logits) - r.dot(logits - mean) / 2;
-  };
-  Vector r = Vector::Zero(mean.size());
-  for (int iteration = 0; iteration < 100; ++iteration) {
-    const Vector logits = mean + covariance * r;
-    const Vector p = (logits.array() - log_sum_exp(logits)).exp();
-    const Matrix curvature = Matrix(p.asDiagonal()) - p * p.transpose();
-    const Vector slope = identity.col(c) - p - r;
-    Vector step = (identity + curvature * covariance).partialPivLu().solve(slope);
-    if (!(slope.dot(covariance * step) > 1e-3)) {
-      break;
-    }
-    for (const double before = height(r); height(r + step) < before;) {
-      step /= 2;
-    }
-    r += step;
-  }
-  return r;
-}
 
 class Softmax final : public ManyClasses, public SoftmaxForm {
  public:
@@ -90,26 +63,15 @@ class Softmax final : public ManyClasses, public SoftmaxForm {
     return sigmoid_integral(lead).log_normalizer;
   }
 
-  // For one Gaussian, each class has the points moved to the mode of its own integrand. That is
-  // log-concave, so the weights are bounded, and a tiny probability keeps its relative accuracy.
   [[nodiscard]] Matrix log_estimates(const Matrix& means, const Matrix& covariance,
                                      const Points& points) const override {
     const Matrix q = contrasts(means.cols());
     // The best-spread coordinates of the points go to the widest directions.
     const Matrix root = q * semidefinite_root(q.transpose() * covariance * q).rowwise().reverse();
-    const Matrix deviations = points.normals * root.transpose();
     if (means.rows() > 1) {
-      return log_softmax(means + deviations);
+      return log_softmax(means + points.normals * root.transpose());
     }
-    const Matrix v = root * root.transpose();
-    Matrix logs(deviations.rows(), means.cols());
-    for (Index c = 0; c < means.cols(); ++c) {
-      const Vector r = pull_towards(c, means.row(0), v);
-      const Matrix moved = deviations.rowwise() + (means.row(0) + r.transpose() * v);
-      logs.col(c) =
-          (moved.col(c) - row_log_sum_exp(moved) - deviations * r).array() - r.dot(v * r) / 2;
-    }
-    return logs;
+    return log_estimates_at_modes(means.row(0), root, points.normals);
   }
 };
 

@@ -6,9 +6,7 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/QR>
-#include <deque>
-
+#include "gpclab/numerics/anderson.hpp"
 #include "gpclab/numerics/blocks.hpp"
 
 namespace gpclab::variational {
@@ -21,40 +19,6 @@ constexpr std::size_t kRemembered = 6;
 bool lower(const State& a, const State& b) {
   return !(a.bound >= b.bound - 1e-11 * (1 + std::abs(b.bound)) - b.spread->rounding);
 }
-
-/// Extrapolates a fixed-point iteration x → x + Δ(x) from the last few points at which Δ was found.
-class Anderson {
- public:
-  /// Steps that failed count too: they show the stiff directions best.
-  void remember(const Matrix& x, const Matrix& delta) {
-    past_.emplace_back(x, delta);
-    if (past_.size() > kRemembered) {
-      past_.pop_front();
-    }
-  }
-
-  /// `scales` weigh the rows of Δ against each other.
-  [[nodiscard]] Matrix next(const Matrix& x, const Matrix& delta, const Vector& scales) const {
-    Matrix result = x + kMixing * delta;
-    if (past_.empty()) {
-      return result;
-    }
-    Matrix changes(x.size(), std::ssize(past_));
-    for (Index k = 0; k < changes.cols(); ++k) {
-      changes.col(k) = (scales.asDiagonal() * (delta - past_[k].second)).eval().reshaped();
-    }
-    Eigen::ColPivHouseholderQR<Matrix> qr;
-    const Vector shares = qr.setThreshold(1e-10).compute(changes).solve(
-        (scales.asDiagonal() * delta).eval().reshaped());
-    for (Index k = 0; k < changes.cols(); ++k) {
-      result -= shares[k] * (x - past_[k].first + kMixing * (delta - past_[k].second));
-    }
-    return result;
-  }
-
- private:
-  std::deque<std::pair<Matrix, Matrix>> past_;
-};
 
 /// Solves with some W in place of the sites' curvature.
 struct Preconditioner {
@@ -107,13 +71,14 @@ class Climber {
     // ascent.
     for (int attempt = 0; attempt < 10; ++attempt) {
       try {
-        State next =
-            moved(from, attempt < 2 ? anderson_.next(x, delta, variances(from))
-                                    : Matrix(x + std::ldexp(kMixing, 1 - attempt) * delta));
+        State next = moved(
+            from, attempt < 2 ? anderson_.next(x, delta, variances(from).replicate(1, x.cols()))
+                              : Matrix(x + std::ldexp(kMixing, 1 - attempt) * delta));
         if (!lower(next, from)) {
           anderson_.remember(x, delta);
           return next;
         }
+        // Steps that failed count too: they show the stiff directions best.
         anderson_.remember(next.spread->parameters, next.terms.precision - next.spread->parameters);
       } catch (const NumericalError&) {
         // There q is improper, so the same extrapolation would follow.
@@ -237,7 +202,7 @@ class Climber {
   Matrix prior_mean_;
   double tolerance_;
   const Context& context_;
-  Anderson anderson_;
+  Anderson anderson_{kMixing, kRemembered};
   // For a restricted family.
   double share_ = 0.5;
   Matrix last_delta_;

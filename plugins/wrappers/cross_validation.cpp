@@ -6,6 +6,7 @@
 
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/base/stopwatch.hpp"
+#include "gpclab/model/inference.hpp"
 #include "gpclab/model/metric.hpp"
 #include "gpclab/model/split.hpp"
 #include "wrappers.hpp"
@@ -27,6 +28,12 @@ struct Outcome {
   std::optional<double> score{};
   std::string failure{};
 };
+
+/// Whether an axis of the grid is an option on which the defaults of other options depend.
+bool steers_defaults(const Config::Entry& axis) {
+  const std::string last = axis.key.substr(axis.key.rfind('.') + 1);
+  return last == Inference::kKind || last == Likelihood::kKind || axis.key.ends_with("tune.with");
+}
 
 /// On all the training rows, since any of them may be chosen.
 std::vector<MemoryNeed> needs_of(const std::vector<Candidate>& all, const FitRequest& request) {
@@ -74,8 +81,11 @@ class CrossValidation final : public Estimator {
   }
 
   [[nodiscard]] Config completed(const Config& resolved, const Dataset& data) const override {
-    return resolved.with("estimator", inner_->completed(resolved.at("estimator"), data))
-        .with("metric", metric_for(data));
+    const Config* const grid = options_.find("grid");
+    const Config whole = resolved.with("metric", metric_for(data));
+    return grid != nullptr && std::ranges::any_of(grid->entries(), steers_defaults)
+               ? whole
+               : whole.with("estimator", inner_->completed(resolved.at("estimator"), data));
   }
 
   [[nodiscard]] std::vector<Config> candidates(const Dataset& data) const override {
@@ -163,7 +173,7 @@ class CrossValidation final : public Estimator {
 
   /// Every combination; the last path varies fastest.
   [[nodiscard]] std::vector<Candidate> expand(const Config& grid, const Dataset& train) const {
-    std::vector<Candidate> all(1, Candidate{inner_->completed(options_.at("estimator"), train)});
+    std::vector<Candidate> all(1, Candidate{options_.at("estimator")});
     for (const Config::Entry& axis : grid.entries()) {
       if (axis.value.items().empty() || all.size() * axis.value.items().size() > kMostCandidates) {
         throw InputError(axis.where.file.empty() ? options_.location() : axis.where,
@@ -173,13 +183,26 @@ class CrossValidation final : public Estimator {
       std::vector<Candidate> longer;
       for (const Candidate& shorter : all) {
         for (const Config& value : axis.value.items()) {
-          longer.push_back({held_at(shorter.config, axis.key, value), shorter.point});
+          longer.push_back(
+              {steers_defaults(axis) ? shorter.config.with_path(axis.key, value) : shorter.config,
+               shorter.point});
           longer.back().point.push_back(value);
         }
       }
       all = std::move(longer);
     }
+    // The other axes may reach into the components that the defaults then choose.
+    const bool steered = std::ranges::any_of(grid.entries(), steers_defaults);
+    const Config usual = inner_->completed(options_.at("estimator"), train);
     for (Candidate& candidate : all) {
+      Config& config = candidate.config;
+      config =
+          steered ? registry_.make<Estimator>(config)->completed(resolve(config), train) : usual;
+      for (std::size_t k = 0; k < grid.entries().size(); ++k) {
+        if (const Config::Entry& axis = grid.entries()[k]; !steers_defaults(axis)) {
+          config = held_at(config, axis.key, candidate.point[k]);
+        }
+      }
       candidate.estimator = registry_.make<Estimator>(candidate.config);
     }
     return all;

@@ -1,6 +1,6 @@
-// The sparse models and softmax Laplace on large real data, on one thread.
+// The sparse models and those for many classes, mostly on large real data, on one thread.
 //
-//   benchmark_many_classes [sparse] [digits]
+//   benchmark_many_classes [sparse] [digits] [digits-ep] [prediction]
 #include <numeric>
 
 #include "gpclab/base/parallel.hpp"
@@ -77,6 +77,12 @@ void sparse(Scorecard& card) {
   growth(card, "satimage", "variational_logit, inducing: 200", images);
 }
 
+/// Where Rasmussen and Williams find the optimum of softmax Laplace.
+std::string digits_prior() {
+  return fmt::format("tune: none, standardize: false, kernel: {{lengthscale: {}, variance: {}}}",
+                     std::exp(2.35), std::exp(2 * 2.6));
+}
+
 void digits(Scorecard& card) {
   const Dataset train = read_dataset(data_file("usps-train.csv.gz"));
   const Dataset test = read_test_set(data_file("usps-test.csv.gz"), train);
@@ -85,10 +91,7 @@ void digits(Scorecard& card) {
     return median({cholesky.time(), cholesky.time(), cholesky.time()});
   };
   const double before = unit();
-  const Record record =
-      fit(fmt::format("tune: none, standardize: false, kernel: {{lengthscale: {}, variance: {}}}",
-                      std::exp(2.35), std::exp(2 * 2.6)),
-          train, &test);
+  const Record record = fit("inference: laplace, " + digits_prior(), train, &test);
   card.at_most("USPS: peak memory, GB", peak_bytes() / 1e9, 4);
   const double cholesky = (before + unit()) / 2;
   fmt::print(
@@ -100,10 +103,49 @@ void digits(Scorecard& card) {
                (record.fit_seconds + record.predict_seconds) / cholesky, 200);
 }
 
+void digits_ep(Scorecard& card) {
+  const Dataset train = read_dataset(data_file("usps-train.csv.gz"));
+  const Dataset test = read_test_set(data_file("usps-test.csv.gz"), train);
+  const Record record = fit(digits_prior(), train, &test);
+  fmt::print("log evidence {:.4f}, error rate {:.4f}; {} sweeps in {:.0f} s, prediction {:.0f} s\n",
+             score("log_evidence", record), score("error_rate", record),
+             record.trial.summary.iterations, record.fit_seconds, record.predict_seconds);
+  card.at_most("USPS by EP: peak memory, GB", peak_bytes() / 1e9, 6);
+  card.at_least("information, bits", score("information_bits", record), 2.95);
+}
+
+/// Fifty Gaussian classes in ten dimensions, with five training rows of each.
+void prediction(Scorecard& card) {
+  constexpr Index kClasses = 50;
+  RandomStream random(1);
+  const Matrix centres = 1.5 * random.normals(kClasses, 10);
+  const auto draw = [&](Index each) {
+    Dataset data{Inputs(centres.replicate(each, 1) + random.normals(each * kClasses, 10)),
+                 {Vector::LinSpaced(kClasses, 0, kClasses - 1).replicate(each, 1)},
+                 {"label"}};
+    for (Index c = 0; c < kClasses; ++c) {
+      data.targets.classes.push_back(std::to_string(c));
+    }
+    return data;
+  };
+  const Dataset train = draw(5);
+  const Dataset test = draw(20);
+  for (const char* inference : {"ep", "laplace"}) {
+    const Record record =
+        fit(fmt::format("inference: {}, tune: none, kernel: {{variance: 10}}", inference), train,
+            &test);
+    card.at_most(fmt::format("{}: ms to predict a row of 50 classes", inference),
+                 1e3 * record.predict_seconds / static_cast<double>(test.size()), 2);
+  }
+}
+
 }  // namespace
 }  // namespace gpclab::benchmarks
 
 int main(int count, char** words) {
   using namespace gpclab::benchmarks;
-  return run_sections({words + 1, words + count}, {{"sparse", sparse}, {"digits", digits}});
+  return run_sections({words + 1, words + count}, {{"sparse", sparse},
+                                                   {"digits", digits},
+                                                   {"digits-ep", digits_ep},
+                                                   {"prediction", prediction}});
 }

@@ -147,7 +147,8 @@ TEST_CASE("An interrupted study keeps its finished cells") {
 }
 
 TEST_CASE("fit takes many classes by itself and names the sparse model when memory is short") {
-  CHECK_THAT(gpclab({"fit", "iris.csv"}).out, contains("likelihood softmax, inference laplace"));
+  CHECK_THAT(gpclab({"fit", "iris.csv"}).out,
+             contains("likelihood multinomial_probit, inference ep"));
   Scratch scratch;
   const MemoryLimit limit(1e6);
   const Outcome refused = gpclab({"fit", "iris.csv"});

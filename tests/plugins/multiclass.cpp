@@ -3,6 +3,7 @@
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
+#include "study/method.hpp"
 #include "support/bench.hpp"
 #include "support/references.hpp"
 
@@ -93,6 +94,7 @@ TEST_CASE("Softmax Laplace with a kernel for each class matches dense Newton ste
     a += system.partialPivLu().solve(y - p - a);
   }
   const Record record = fit_fixed(
+      "inference: laplace, "
       "kernels: [{type: squared_exponential, variance: 2, lengthscale: 1}, {type: "
       "squared_exponential, variance: 3, lengthscale: 1.5}, {type: squared_exponential, variance: "
       "4, lengthscale: 2}]",
@@ -120,11 +122,15 @@ TEST_CASE("Softmax Laplace at a huge variance takes factors and is two-class Lap
   CHECK(exact == (all_warnings(many).find("rounding may move softmax's") == std::string::npos));
 }
 
-TEST_CASE("Softmax Laplace warns when its variances swamp its means") {
+TEST_CASE("Softmax Laplace warns when its probabilities are too even") {
   const Dataset data = logit_data("iris30.csv");
-  CHECK_THAT(all_warnings(fit_fixed(model("laplace", "softmax", 1e6, "2"), data)),
-             contains("prediction: map"));
-  CHECK(fit_fixed(model("laplace", "softmax", 20, "2"), data).warnings.empty());
+  for (const double variance : {300.0, 1e6}) {
+    const std::string options = model("laplace", "softmax", variance, "2");
+    CHECK_THAT(all_warnings(fit_fixed(options, data)), contains("too even"));
+    CHECK(fit_fixed(options + ", prediction: map", data).warnings.empty());
+  }
+  CHECK(fit_fixed(model("laplace", "softmax", 2, "2"), data).warnings.empty());
+  CHECK(fit_fixed(model("variational_logit", "softmax", 300, "2"), data).warnings.empty());
 }
 
 TEST_CASE("With two classes each many-class method is its two-class relative") {
@@ -222,6 +228,63 @@ TEST_CASE("Class probabilities agree between quadrature and quasi-Monte Carlo ev
   }
 }
 
+TEST_CASE("Probabilities of thirty classes agree with plain sampling") {
+  constexpr Index kClasses = 30;
+  constexpr Index kDraws = 40'000;
+  const std::string likelihood = GENERATE("softmax", "multinomial_probit");
+  const double sd = GENERATE(0.3, 3.0, 300.0);
+  INFO(likelihood << " at a standard deviation of " << sd);
+  RandomStream random(2);
+  Matrix root(kClasses, kClasses + 3);
+  root << Matrix(Vector::LinSpaced(kClasses, sd / 10, sd).asDiagonal()),
+      sd / 2 * random.normals(kClasses, 3);
+  const Vector mean = (1 + sd) * random.normals(kClasses, 1);
+
+  // Gaussian noise makes the largest score a probit label, and Gumbel noise a softmax one.
+  Matrix noise = random.normals(kClasses, kDraws);
+  if (likelihood == "softmax") {
+    fill_uniform(random, entries(noise));
+    noise = -(-noise.array().log()).log();
+  }
+  const Matrix scores =
+      (product(root, Use::plain, random.normals(root.cols(), kDraws), Use::plain) + noise)
+          .colwise() +
+      mean;
+  Array plain = Array::Zero(kClasses);
+  for (const auto& draw : scores.colwise()) {
+    Index winner = 0;
+    draw.maxCoeff(&winner);
+    plain[winner] += 1.0 / kDraws;
+  }
+  const Prediction found = classify(likelihood, mean, root * root.transpose());
+  const Array errors = found.probability_std_error.row(0);
+  CHECK(errors.maxCoeff() < 0.03);
+  CHECK(((found.probabilities().row(0).transpose().array() - plain).square() <
+         25 * (errors.square() + (plain + 2.0 / kDraws) / kDraws))
+            .all());
+}
+
+TEST_CASE("Integrating over the largest score agrees with the margins on tiny probabilities") {
+  RandomStream random(3);
+  const Matrix shared = random.normals(12, 2);
+  // At the larger scale the scores are nearly of rank 2, as a linear kernel makes them.
+  const double scale = GENERATE(1.0, 100.0);
+  const Matrix covariance = Matrix(Vector::LinSpaced(12, 1, 20).asDiagonal()) +
+                            scale * scale * shared * shared.transpose();
+  const Vector mean = Vector::LinSpaced(12, 0, -30 * std::sqrt(scale));
+  const Prediction fast = classify("multinomial_probit", mean, covariance);
+  const Prediction slow =
+      classify("{type: multinomial_probit, max_classes_by_margins: 12}", mean, covariance);
+  // Where a class can hardly win at all, the margins have no digits to compare with either.
+  const auto resolved =
+      (slow.probability_std_error.array() < slow.probabilities().array() / 20).eval();
+  const Matrix expected = resolved.select(slow.log_probabilities, 0);
+  CHECK(expected.minCoeff() < (scale == 1 ? -15 : -2));
+  CHECK(fast.log_probabilities != slow.log_probabilities);
+  CHECK(distance(Matrix(resolved.select(fast.log_probabilities, 0)), expected) < 0.3);
+  CHECK(distance(fast.probabilities(), slow.probabilities()) < 0.01);
+}
+
 TEST_CASE("EP and the orthant samplers agree with plain sampling from the prior on six rows") {
   const Dataset iris = logit_data("iris150.csv");
   const Dataset rows = iris.select(std::vector<Index>{0, 30, 55, 80, 105, 140, 70});
@@ -290,7 +353,14 @@ TEST_CASE("A model that names no likelihood or inference gets those that suit th
   };
   CHECK(choice("", two_classes(9, 2)) == "probit ep");
   CHECK(choice("inference: jaakkola_jordan", two_classes(9, 2)) == "logit jaakkola_jordan");
-  CHECK(choice("", many_classes(9, 3)) == "softmax laplace");
+  CHECK(choice("", many_classes(9, 3)) == "multinomial_probit ep");
+  CHECK(choice("per_class: true", many_classes(9, 3)) == "multinomial_probit ep");
+  for (const char* options : {"likelihood: softmax", "inference: laplace", "tune: {with: laplace}",
+                              "likelihood: softmax, per_class: true"}) {
+    CHECK(choice(options, many_classes(9, 3)) == "softmax laplace");
+  }
+  CHECK(choice("inference: hmc", many_classes(9, 3)) == "softmax hmc");
+  CHECK(choice("likelihood: probit, per_class: true", two_classes(9, 2)) == "probit laplace");
   CHECK(choice("inference: orthant", many_classes(9, 3)) == "multinomial_probit orthant");
   CHECK_THROWS_WITH(choice("inference: variational", many_classes(9, 3)),
                     contains("variational_logit"));
@@ -299,8 +369,37 @@ TEST_CASE("A model that names no likelihood or inference gets those that suit th
 
   // The cells' names must depend on the code that the data chose.
   const Study study = Bench().plan("datasets: {iris: iris.csv}\nmethods: {a: gp}");
-  CHECK(study.libraries.contains("laplace.so"));
-  CHECK_FALSE(study.libraries.contains("ep.so"));
+  CHECK(study.libraries.contains("ep.so"));
+  CHECK_FALSE(study.libraries.contains("laplace.so"));
+}
+
+TEST_CASE("A grid over the inference or the likelihood gets the other to suit each point") {
+  const Dataset data = many_classes(30, 4);
+  for (const char* grid : {"inference: [laplace, variational_logit]", "likelihood: [softmax]",
+                           "inference.tolerance: [0.001], likelihood: [softmax]"}) {
+    const auto estimator = make<Estimator>(
+        fmt::format("{{type: cross_validation, estimator: {{tune: none}}, grid: {{{}}}}}", grid));
+    const Config whole = estimator->completed(
+        resolve_estimator(Config::parse("{type: cross_validation, estimator: {tune: none}}"),
+                          registry()),
+        data);
+    CHECK(whole.at("estimator").find("likelihood") == nullptr);
+    for (const Config& candidate : estimator->candidates(data)) {
+      CHECK(candidate.at("likelihood").at("type").text() == "softmax");
+    }
+  }
+}
+
+TEST_CASE("A follower is told when the defaults give it another likelihood than its source") {
+  const Dataset data = many_classes(20, 3);
+  const Summary source = fit_fixed("", data).trial.summary;
+  const auto warnings = [&](const std::string& options) {
+    return all_warnings(run_trial(*make<Estimator>("{type: gp, tune: {from: a}, " + options + "}"),
+                                  {{.train = data, .source = &source}}, {}));
+  };
+  CHECK_THAT(warnings("inference: laplace"), contains("under the likelihood 'multinomial_probit'"));
+  CHECK(warnings("inference: laplace, likelihood: softmax").empty());
+  CHECK(warnings("inference: mean_field_probit").empty());
 }
 
 TEST_CASE("one_vs_rest scales the probabilities of separate two-class fits") {

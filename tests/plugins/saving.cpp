@@ -58,6 +58,7 @@ Dataset alternate_rows(Dataset data, Index first) {
 TEST_CASE("Every estimator and inference method predicts the same bits after saving") {
   const Dataset two = two_classes(60, 2);
   const Dataset three = many_classes(42, 3);
+  const Dataset twelve = many_classes(48, 12);
   const Dataset real = as_real(two);
   const std::vector<std::pair<std::string, const Dataset*>> cases{
       {"{inference: ep, kernel: {ard: true}, mean: constant}", &two},
@@ -74,6 +75,8 @@ TEST_CASE("Every estimator and inference method predicts the same bits after sav
        &two},
       {"{inference: laplace, per_class: true, tune: none}", &three},
       {"{inference: ep, likelihood: multinomial_probit, tune: none}", &three},
+      {"{per_class: true, tune: none}", &three},
+      {"{tune: none}", &twelve},
       {"{inference: {type: orthant, samples: 400}, likelihood: multinomial_probit, tune: none}",
        &three},
       {"{inference: variational_logit, tune: none}", &three},
@@ -182,7 +185,7 @@ TEST_CASE("Models of format version 1 predict as they did") {
     CHECK(model.train().size() > 0);
     ++models;
   }
-  CHECK(models == 17);
+  CHECK(models == 19);
 }
 
 }  // namespace gpclab::tests

@@ -66,13 +66,17 @@ class IsotropicFactor final : public CoupledFactor {
 class SoftmaxFactor final : public CoupledFactor {
  public:
   SoftmaxFactor(std::span<const Symmetric> grams, Matrix pi)
-      : pi_(std::move(pi)), shared_(grams.size() == 1) {
+      : pi_(std::move(pi)), shared_(grams.size() == 1), classes_(pi_.cols()) {
+    Vector log_determinants(pi_.cols());
+    parallel_for(pi_.cols(), [&](Index c) {
+      SiteFactor own(grams[shared_ ? 0 : c], pi_.col(c));
+      log_determinants[c] = own.log_determinant();
+      classes_[c] = std::move(own).dense();
+    });
     Symmetric sum{Matrix::Zero(pi_.rows(), pi_.rows())};
     for (Index c = 0; c < pi_.cols(); ++c) {
-      SiteFactor own(grams[shared_ ? 0 : c], pi_.col(c));
-      log_determinant_ += own.log_determinant();
-      classes_.push_back(std::move(own).dense());
-      sum.lower.triangularView<Eigen::Lower>() += classes_.back().lower;
+      log_determinant_ += log_determinants[c];
+      sum.lower.triangularView<Eigen::Lower>() += classes_[c].lower;
     }
     sum_ = factor_or_fail(std::move(sum));
     // The book's algorithm 3.3 leaves out the determinant of the sum.
@@ -106,6 +110,46 @@ class SoftmaxFactor final : public CoupledFactor {
     return blocks;
   }
 
+  // Block i is diag(A_i) + G_i (M Mᵀ)⁻¹ G_iᵀ, where A_ic = (K_c - K_c E_c K_c)_ii and row c of G_i
+  // is row i of K_c E_c. That is I - diag(π_c)⁻¹ E_c, which spares the product.
+  [[nodiscard]] Matrix covariance(std::span<const Symmetric> grams) const override {
+    const Index classes = pi_.cols();
+    Matrix blocks(pi_.rows(), classes * classes);
+    parallel_blocks(pi_.rows(), kRowsAtOnce, [&](Index begin, Index count) {
+      Matrix g = allocate(pi_.rows(), count * classes);  // each G_iᵀ in turn
+      Matrix own(classes, count);
+      Matrix kernel;
+      for (Index c = 0; c < classes; ++c) {
+        if (c == 0 || !shared_) {
+          kernel = grams[c].columns(begin, count);
+        }
+        const Matrix inverse = classes_[c].columns(begin, count);
+        for (Index j = 0, i = begin; j < count; ++j, ++i) {
+          const double pi = pi_(i, c);
+          auto row = g.col(j * classes + c);
+          if (pi > kLeastDivisor) {
+            row = inverse.col(j) * (-1 / pi);
+            row[i] += 1;
+          } else {
+            row = classes_[c] * kernel.col(j);
+          }
+          // The first form of A_ic cancels for a weak site, and the second for a strong one.
+          own(c, j) = pi > kLeastDivisor && pi * kernel(i, j) > 1e-3
+                          ? row[i] / pi
+                          : kernel(i, j) - row.dot(kernel.col(j));
+        }
+      }
+      const Matrix whitened = whiten_rows(g.transpose());
+      for (Index j = 0; j < count; ++j) {
+        const auto rows = whitened.middleRows(j * classes, classes);
+        Matrix block = own.col(j).asDiagonal();
+        multiply(1, rows, Use::plain, rows, Use::transposed, 1, block);
+        set_block(blocks, begin + j, block);
+      }
+    });
+    return blocks;
+  }
+
   [[nodiscard]] std::vector<Symmetric> own_parts() const override {
     std::vector<Symmetric> parts;
     for (const Symmetric& own : classes_) {
@@ -114,14 +158,21 @@ class SoftmaxFactor final : public CoupledFactor {
       } else {
         parts.push_back({copy_lower(own.lower)});
       }
-      Matrix whitened = own.dense();
-      solve_triangular(Side::left, sum_->lower(), Use::plain, whitened);
-      rank_update(-1, whitened, Use::transposed, parts.back().lower);
+      rank_update(-1, whiten_rows(own.dense()), Use::plain, parts.back().lower);
     }
     return parts;
   }
 
  private:
+  static constexpr Index kRowsAtOnce = 32;
+  static constexpr double kLeastDivisor = 1e-100;
+
+  /// X M⁻ᵀ. OpenBLAS solves much faster from the right than from the left.
+  [[nodiscard]] Matrix whiten_rows(Matrix x) const {
+    solve_triangular(Side::right, sum_->lower(), Use::transposed, x);
+    return x;
+  }
+
   Matrix pi_;
   bool shared_;
   std::vector<Symmetric> classes_;  // E_c

@@ -15,14 +15,6 @@ double variance_ratio(const SiteState& state, const Site& next) {
   return 1 / (1 + (next.precision - state.site.precision) * state.marginal.variance);
 }
 
-/// How far a marginal's mean and standard deviation would move, relative to the latter.
-double movement(const SiteState& state, const Site& next) {
-  const double g = variance_ratio(state, next);
-  const double pull = next.slope_at(state.marginal.mean) - state.site.slope_at(state.marginal.mean);
-  return std::max(std::abs(g * pull) * std::sqrt(state.marginal.variance),
-                  std::abs(std::sqrt(g) - 1));
-}
-
 /// Nothing unless it leaves q proper.
 std::optional<Site> proper_update(const SiteInference& method, const SiteState& state) {
   const auto next = state.marginal.variance >= 0 ? method.update(state) : std::nullopt;
@@ -91,7 +83,7 @@ Survey survey(const SiteInference& method, const SiteSweeps& q, const ScalarLike
   for (Index i = 0; const Gaussian& marginal : q.marginals()) {
     all.states.push_back({likelihood, y[i], marginal, q.site(i)});
     if (const auto next = proper_update(method, all.states[i])) {
-      all.residual = std::max(all.residual, movement(all.states[i], *next));
+      all.residual = std::max(all.residual, all.states[i].movement(*next));
     } else {
       ++all.improper;
     }
@@ -152,6 +144,12 @@ double SiteState::log_site_integral(double power) const {
   const double variance = cavity(power).value().variance;
   const double slope = power * site.slope_at(marginal.mean);
   return -(std::log1p(power * site.precision * variance) + variance * slope * slope) / 2;
+}
+
+double SiteState::movement(const Site& next) const {
+  const double g = variance_ratio(*this, next);
+  const double pull = next.slope_at(marginal.mean) - site.slope_at(marginal.mean);
+  return std::max(std::abs(g * pull) * std::sqrt(marginal.variance), std::abs(std::sqrt(g) - 1));
 }
 
 SiteInference::SiteInference(const Options& options, const std::string& name)

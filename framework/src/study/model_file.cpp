@@ -107,6 +107,24 @@ class ModelWriter {
   const Registry& registry_;
 };
 
+/// A stored configuration lists every option. Where one is missing, the model is older than the
+/// option, which then gets the value that keeps the model's numbers.
+void fill_later_options(Json& config) {
+  if (config.is_object() && config.value("type", Json()) == "multinomial_probit") {
+    config.emplace("max_classes_by_margins", 1'000'000);
+  }
+  for (Json& part : config) {
+    if (part.is_structured()) {
+      fill_later_options(part);
+    }
+  }
+}
+
+Config read_estimator(Json config, const Location& where) {
+  fill_later_options(config);
+  return read_config(config, where);
+}
+
 /// The way back. It trusts nothing, and throws at the first thing that is amiss.
 class ModelReader {
  public:
@@ -127,7 +145,7 @@ class ModelReader {
       saved.parts.push_back(fit(part));
     }
     if (json.contains("choice")) {
-      saved.choice = read_config(json.at("choice"), where_);
+      saved.choice = read_estimator(json.at("choice"), where_);
     }
     return saved;
   }
@@ -283,7 +301,7 @@ void LoadedModel::load(std::string_view bytes, const Location& where, Context co
         list_names(noisy, 8));
   }
 
-  estimator_ = read_config(header.at("estimator"), where);
+  estimator_ = read_estimator(header.at("estimator"), where);
   const auto estimator = registry_.make<Estimator>(estimator_);
   estimator->check(train_);
   const SavedFit saved = reader.fit(header.at("fit"));

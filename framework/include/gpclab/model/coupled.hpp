@@ -43,7 +43,7 @@ class CoupledFactor {
   [[nodiscard]] virtual std::vector<Symmetric> own_parts() const = 0;
 
   /// The posterior covariance at each training input, n x C².
-  [[nodiscard]] Matrix covariance(std::span<const Symmetric> grams) const;
+  [[nodiscard]] virtual Matrix covariance(std::span<const Symmetric> grams) const;
   /// The adjoints ½ (a bᵀ + b aᵀ - R) for each kernel, and a / 2 + b for each mean. With the
   /// weights for a and half of them for b, they are those of the evidence with the sites held.
   [[nodiscard]] std::vector<PriorAdjoint> adjoints(const Inputs& train, const Matrix& a,

@@ -32,6 +32,9 @@ struct SiteState {
   /// log ∫ cavity(f) (site(f) / site(μ))^power df, where μ is the marginal's mean. The cavity must
   /// be proper.
   [[nodiscard]] double log_site_integral(double power = 1) const;
+  /// How far the marginal's mean or standard deviation would move, relative to the latter, if the
+  /// site were replaced.
+  [[nodiscard]] double movement(const Site& next) const;
 };
 
 /// Sweeps over the sites, each update seeing all before it, until none would move its marginal.
