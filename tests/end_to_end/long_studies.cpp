@@ -7,9 +7,9 @@ namespace gpclab::tests {
 TEST_CASE("The work of planning, running and reporting a sweep is not quadratic in its length") {
   // A follower, a reference, a value that all settings share, and choices that are not numbers.
   const auto comparisons = [](int points) {
-    std::vector<std::string> lists;
+    std::vector<std::string> lists(points);
     for (int k = 0; k < points; ++k) {
-      lists.push_back(fmt::format("[{}]", 1000 + k));
+      lists[k] = fmt::format("[{}]", 1000 + k);
     }
     Scratch scratch;
     const std::string study = scratch.write("study.yaml", fmt::format(R"(
@@ -37,7 +37,7 @@ report: {{figures: [sweep, error_time]}})",
   REQUIRE(counts[1] > counts[0]);
   // Of a + b n + c n log n + q n², this sum leaves 12 q n². Each point makes four settings, so a
   // search through half the points for each setting would give q = 2.
-  CHECK(counts[3] - 5 * counts[2] + 8 * counts[1] - 4 * counts[0] < 12 * 2 * n * n);
+  CHECK(counts[3] - 5 * counts[2] + 8 * counts[1] - 4 * counts[0] < 12L * 2 * n * n);
 }
 
 TEST_CASE("An interrupted run counts the cells that it left apart from those that it skipped") {

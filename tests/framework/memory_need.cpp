@@ -15,7 +15,7 @@ namespace {
 /// White noise, whose matrices have full rank. It counts the entries that are asked of it.
 class CountedNoise final : public PairwiseKernel {
  public:
-  CountedNoise() : PairwiseKernel({}) {}
+  CountedNoise() : PairwiseKernel(std::vector<Hyperparameter>()) {}
 
   [[nodiscard]] double covariance(const Point& x, const Point& z,
                                   Parameters /*parameters*/) const override {

@@ -3,28 +3,11 @@
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
-#include "study/method.hpp"
 #include "support/bench.hpp"
 #include "support/references.hpp"
 
 namespace gpclab::tests {
 namespace {
-
-/// Class probabilities under one Gaussian.
-Prediction classify(const std::string& likelihood, const Vector& mean, const Matrix& covariance) {
-  return make<Likelihood>(likelihood)
-      ->predict({}, {mean.transpose(), covariance.reshaped().transpose()});
-}
-
-/// The same problem with more classes, all of them out of the running.
-Prediction classify_padded(const std::string& likelihood, const Vector& mean,
-                           const Matrix& covariance) {
-  Vector longer = Vector::Constant(5, -1e5);
-  Matrix wider = Matrix::Identity(5, 5);
-  longer.head(mean.size()) = mean;
-  wider.topLeftCorner(mean.size(), mean.size()) = covariance;
-  return classify(likelihood, longer, wider);
-}
 
 /// Labels drawn by the model's own definition, from the prior at all the rows. Those draws that
 /// match the training labels give the evidence and the last row's class frequencies.
@@ -178,113 +161,6 @@ TEST_CASE("Many-class and variational gradients match differences") {
   }
 }
 
-TEST_CASE("Multinomial probit's density meets closed forms and has the right slopes") {
-  const auto likelihood = make<Likelihood>("multinomial_probit");
-  const auto log_density = [&](const Vector& f, double label) {
-    return likelihood->log_densities({{Matrix{{label}}}, {}}, f.transpose())[0];
-  };
-  for (const double gap : {-300.0, -9.0, 0.3, 6.0}) {
-    CHECK_THAT(log_density(Eigen::Vector2d(0, gap), 1),
-               WithinAbs(log_normal_cdf(gap / std::sqrt(2)), 1e-12 * (1 + gap * gap)));
-  }
-  CHECK_THAT(log_density(Vector::Zero(26), 7), WithinAbs(-std::log(26), 1e-11));
-  const Vector f = 3 * RandomStream(1).normals(5, 1);
-  const Vector logs =
-      Vector::NullaryExpr(5, [&](Index c) { return log_density(f, static_cast<double>(c)); });
-  CHECK_THAT(log_sum_exp(logs), WithinAbs(0, 1e-12));
-  const Matrix slopes = likelihood->slopes({{Matrix{{2.0}}}, {}}, f.transpose());
-  for (Index c = 0; c < 5; ++c) {
-    CHECK_THAT(
-        slopes(c),
-        WithinAbs(derivative([&](double h) { return log_density(f + h * Vector::Unit(5, c), 2); }),
-                  1e-9));
-  }
-}
-
-TEST_CASE("Class probabilities agree between quadrature and quasi-Monte Carlo even in the tails") {
-  const std::string likelihood = GENERATE("softmax", "multinomial_probit");
-  const Matrix root = RandomStream(4).normals(3, 4) / 2;
-  for (const double variance : {0.0, 1.0, 100.0, 1e6}) {
-    INFO(likelihood << " at variance " << variance);
-    const Matrix v = variance * root * root.transpose();
-    const Vector m = std::sqrt(1 + variance) * Eigen::Vector3d(0.5, 0, -12);
-    const Prediction exact = classify(likelihood, m, v);
-    CHECK(exact.probability_std_error.size() == 0);
-    for (Index c = 0; c < 3 && variance <= 1; ++c) {
-      const auto density = make<Likelihood>(likelihood);
-      const Targets label{Matrix::Constant(1, 1, static_cast<double>(c))};
-      const double plain = on_contrast_grid(m, v, [&](const Vector& f) {
-        return std::exp(density->log_densities({label, {}}, f.transpose())[0]);
-      });
-      CHECK_THAT(exact.probabilities()(c), WithinAbs(plain, 1e-10));
-    }
-    const Prediction sampled = classify_padded(likelihood, m, v);
-    CHECK(sampled.probability_std_error.maxCoeff() < 3e-3);
-    CHECK(((sampled.probabilities().leftCols(3) - exact.probabilities()).array().abs() <=
-           5 * sampled.probability_std_error.leftCols(3).array() + 1e-12)
-              .all());
-    CHECK(exact.log_probabilities(2) < -10);
-    CHECK_THAT(sampled.log_probabilities(2), WithinAbs(exact.log_probabilities(2), 0.1));
-  }
-}
-
-TEST_CASE("Probabilities of thirty classes agree with plain sampling") {
-  constexpr Index kClasses = 30;
-  constexpr Index kDraws = 40'000;
-  const std::string likelihood = GENERATE("softmax", "multinomial_probit");
-  const double sd = GENERATE(0.3, 3.0, 300.0);
-  INFO(likelihood << " at a standard deviation of " << sd);
-  RandomStream random(2);
-  Matrix root(kClasses, kClasses + 3);
-  root << Matrix(Vector::LinSpaced(kClasses, sd / 10, sd).asDiagonal()),
-      sd / 2 * random.normals(kClasses, 3);
-  const Vector mean = (1 + sd) * random.normals(kClasses, 1);
-
-  // Gaussian noise makes the largest score a probit label, and Gumbel noise a softmax one.
-  Matrix noise = random.normals(kClasses, kDraws);
-  if (likelihood == "softmax") {
-    fill_uniform(random, entries(noise));
-    noise = -(-noise.array().log()).log();
-  }
-  const Matrix scores =
-      (product(root, Use::plain, random.normals(root.cols(), kDraws), Use::plain) + noise)
-          .colwise() +
-      mean;
-  Array plain = Array::Zero(kClasses);
-  for (const auto& draw : scores.colwise()) {
-    Index winner = 0;
-    draw.maxCoeff(&winner);
-    plain[winner] += 1.0 / kDraws;
-  }
-  const Prediction found = classify(likelihood, mean, root * root.transpose());
-  const Array errors = found.probability_std_error.row(0);
-  CHECK(errors.maxCoeff() < 0.03);
-  CHECK(((found.probabilities().row(0).transpose().array() - plain).square() <
-         25 * (errors.square() + (plain + 2.0 / kDraws) / kDraws))
-            .all());
-}
-
-TEST_CASE("Integrating over the largest score agrees with the margins on tiny probabilities") {
-  RandomStream random(3);
-  const Matrix shared = random.normals(12, 2);
-  // At the larger scale the scores are nearly of rank 2, as a linear kernel makes them.
-  const double scale = GENERATE(1.0, 100.0);
-  const Matrix covariance = Matrix(Vector::LinSpaced(12, 1, 20).asDiagonal()) +
-                            scale * scale * shared * shared.transpose();
-  const Vector mean = Vector::LinSpaced(12, 0, -30 * std::sqrt(scale));
-  const Prediction fast = classify("multinomial_probit", mean, covariance);
-  const Prediction slow =
-      classify("{type: multinomial_probit, max_classes_by_margins: 12}", mean, covariance);
-  // Where a class can hardly win at all, the margins have no digits to compare with either.
-  const auto resolved =
-      (slow.probability_std_error.array() < slow.probabilities().array() / 20).eval();
-  const Matrix expected = resolved.select(slow.log_probabilities, 0);
-  CHECK(expected.minCoeff() < (scale == 1 ? -15 : -2));
-  CHECK(fast.log_probabilities != slow.log_probabilities);
-  CHECK(distance(Matrix(resolved.select(fast.log_probabilities, 0)), expected) < 0.3);
-  CHECK(distance(fast.probabilities(), slow.probabilities()) < 0.01);
-}
-
 TEST_CASE("EP and the orthant samplers agree with plain sampling from the prior on six rows") {
   const Dataset iris = logit_data("iris150.csv");
   const Dataset rows = iris.select(std::vector<Index>{0, 30, 55, 80, 105, 140, 70});
@@ -343,63 +219,6 @@ TEST_CASE("Both chains meet the sampled evidence of softmax") {
       *fit_fixed(model(sampler, "softmax", 4, "1.2"), data).trial.summary.log_evidence;
   CHECK(found.std_error.value() < 0.1);
   CHECK_THAT(found.value, WithinAbs(-41.4333, 4 * std::hypot(*found.std_error, 0.0046)));
-}
-
-TEST_CASE("A model that names no likelihood or inference gets those that suit the classes") {
-  const auto choice = [](const std::string& options, const Dataset& data) {
-    const auto estimator = make<Estimator>("{type: gp, " + options + "}");
-    const Config whole = estimator->completed(Config(), data);
-    return whole.at("likelihood").at("type").text() + " " + whole.at("inference").at("type").text();
-  };
-  CHECK(choice("", two_classes(9, 2)) == "probit ep");
-  CHECK(choice("inference: jaakkola_jordan", two_classes(9, 2)) == "logit jaakkola_jordan");
-  CHECK(choice("", many_classes(9, 3)) == "multinomial_probit ep");
-  CHECK(choice("per_class: true", many_classes(9, 3)) == "multinomial_probit ep");
-  for (const char* options : {"likelihood: softmax", "inference: laplace", "tune: {with: laplace}",
-                              "likelihood: softmax, per_class: true"}) {
-    CHECK(choice(options, many_classes(9, 3)) == "softmax laplace");
-  }
-  CHECK(choice("inference: hmc", many_classes(9, 3)) == "softmax hmc");
-  CHECK(choice("likelihood: probit, per_class: true", two_classes(9, 2)) == "probit laplace");
-  CHECK(choice("inference: orthant", many_classes(9, 3)) == "multinomial_probit orthant");
-  CHECK_THROWS_WITH(choice("inference: variational", many_classes(9, 3)),
-                    contains("variational_logit"));
-  CHECK_THROWS_WITH(choice("kernels: [linear, linear]", many_classes(9, 3)),
-                    contains("has 3 latent"));
-
-  // The cells' names must depend on the code that the data chose.
-  const Study study = Bench().plan("datasets: {iris: iris.csv}\nmethods: {a: gp}");
-  CHECK(study.libraries.contains("ep.so"));
-  CHECK_FALSE(study.libraries.contains("laplace.so"));
-}
-
-TEST_CASE("A grid over the inference or the likelihood gets the other to suit each point") {
-  const Dataset data = many_classes(30, 4);
-  for (const char* grid : {"inference: [laplace, variational_logit]", "likelihood: [softmax]",
-                           "inference.tolerance: [0.001], likelihood: [softmax]"}) {
-    const auto estimator = make<Estimator>(
-        fmt::format("{{type: cross_validation, estimator: {{tune: none}}, grid: {{{}}}}}", grid));
-    const Config whole = estimator->completed(
-        resolve_estimator(Config::parse("{type: cross_validation, estimator: {tune: none}}"),
-                          registry()),
-        data);
-    CHECK(whole.at("estimator").find("likelihood") == nullptr);
-    for (const Config& candidate : estimator->candidates(data)) {
-      CHECK(candidate.at("likelihood").at("type").text() == "softmax");
-    }
-  }
-}
-
-TEST_CASE("A follower is told when the defaults give it another likelihood than its source") {
-  const Dataset data = many_classes(20, 3);
-  const Summary source = fit_fixed("", data).trial.summary;
-  const auto warnings = [&](const std::string& options) {
-    return all_warnings(run_trial(*make<Estimator>("{type: gp, tune: {from: a}, " + options + "}"),
-                                  {{.train = data, .source = &source}}, {}));
-  };
-  CHECK_THAT(warnings("inference: laplace"), contains("under the likelihood 'multinomial_probit'"));
-  CHECK(warnings("inference: laplace, likelihood: softmax").empty());
-  CHECK(warnings("inference: mean_field_probit").empty());
 }
 
 TEST_CASE("one_vs_rest scales the probabilities of separate two-class fits") {

@@ -73,8 +73,10 @@ inline Case line(const Dataset& train) {
 
 /// Clumps of equal rows and labels, too far apart to be correlated.
 inline Case clumps(const std::string& name, Index count, Index rows_each, const Gaussian& latent) {
-  const Array clump = Array::NullaryExpr(
-      count * rows_each, [&](Index i) { return std::floor(static_cast<double>(i / rows_each)); });
+  const Array clump = Array::LinSpaced(count, 0, static_cast<double>(count - 1))
+                          .transpose()
+                          .replicate(rows_each, 1)
+                          .reshaped();
   const Array signs = clump.unaryExpr([](double k) { return std::fmod(k, 2) == 0 ? 1.0 : -1.0; });
   return {
       name,
