@@ -53,6 +53,23 @@ TEST_CASE("The error bar of annealing covers the truth on separable classes", "[
   check_coverage("line", "{type: hmc, samples: 512}", 100, {&Answer::evidence});
 }
 
+TEST_CASE("Groups too small for a heavy tail say so") {
+  const coverage::Case problem = coverage_case("ten_clumps");
+  int heavy = 0;
+  for (int seed = 0; seed < 30; ++seed) {
+    const Record record =
+        run_trial(*make<Estimator>("{type: gp, tune: none, standardize: false, inference: {type: "
+                                   "orthant, samples: 1024}, " +
+                                   problem.prior + "}"),
+                  {{problem.train, false, false}}, {RandomStream(seed)});
+    if (all_warnings(record).find("heavy tail") != std::string::npos) {
+      CHECK(record.trial.summary.status == Status::not_converged);
+      ++heavy;
+    }
+  }
+  CHECK(heavy > 0);
+}
+
 TEST_CASE("A probability that the draws cannot resolve has an error that covers it") {
   // One draw in 40,000 is near enough to the bound to give the other class a chance.
   const coverage::Case problem = coverage::clumps("", 1, 1, {0, 1e9});
