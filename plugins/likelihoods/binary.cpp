@@ -122,7 +122,7 @@ class Logit final : public Link, public LogisticForm {
   }
 
   [[nodiscard]] Array log_links(Array z) const override {
-    return z.min(0) - applied(vectorized::log1p, applied(vectorized::exp, -z.abs()));
+    return applied(vectorized::log_sigmoid, std::move(z));
   }
 
   [[nodiscard]] Array log_link_slopes(const Array& z) const override {

@@ -26,6 +26,7 @@ LatentIntegral::LatentIntegral(const LatentVariables& variables, const Context& 
   }
   if (!log_concave) {
     proposals_.front().keep_steps_if_better(context);
+    proposals_.front().add_wide_draws();
   }
 }
 

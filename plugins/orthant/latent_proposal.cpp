@@ -1,6 +1,7 @@
 #include "latent_proposal.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/numerics/sampling.hpp"
@@ -9,12 +10,11 @@
 namespace gpclab::orthant {
 namespace {
 
-Array log_sigmoids(const Array& x) {
-  Array tail = -x.abs();
-  vectorized::exp(entries(tail));
-  vectorized::log1p(entries(tail));
-  return x.min(0) - tail;
-}
+// A wide draw has this many times the standard deviation. A particle takes about kWideDraws of them
+// in all, and no variable has more than the share kMostWide.
+constexpr double kWidening = 3;
+constexpr double kWideDraws = 0.5;
+constexpr double kMostWide = 0.05;
 
 }  // namespace
 
@@ -51,6 +51,9 @@ class LatentProposal::LatentStepper final : public Stepper {
     fill_stratified(random_, entries(z_));
     vectorized::log(entries(z_));
     vectorized::normal_quantile_of_log(entries(z_));
+    if (proposal_.is_held_by_sites(i) && proposal_.wide_share_ > 0) {
+      widen_some_draws(proposal_.wide_share_);
+    }
     const double s = proposal_.root()(i, i);
     const auto c = column.array();
     prepare_offsets(i);
@@ -89,6 +92,18 @@ class LatentProposal::LatentStepper final : public Stepper {
     return proposal_.strength_ * variables_.site_precision[i];
   }
 
+  /// Turns the draws z into those of a defensive mixture (Hesterberg 1995), and corrects the weights.
+  void widen_some_draws(double share) {
+    Array uniforms(z_.size());
+    fill_uniform(random_, entries(uniforms));
+    z_ = (uniforms < share).select(kWidening * z_, z_);
+    Array ratio = (1 - 1 / (kWidening * kWidening)) / 2 * z_.square();
+    vectorized::exp(entries(ratio));
+    ratio = 1 - share + share / kWidening * ratio;
+    vectorized::log(entries(ratio));
+    log_weights -= ratio;
+  }
+
   /// The argument of variable i's factor is x plus its offset.
   void prepare_offsets(Index i) {
     const Index k = i % variables_.per_row();
@@ -107,7 +122,8 @@ class LatentProposal::LatentStepper final : public Stepper {
     const Problem& problem = variables_.problem;
     const Index row = variables_.row_of(i);
     if (variables_.are_margins()) {
-      const Array log_factor = log_sigmoids(offsets_ + x);
+      Array log_factor = offsets_ + x;
+      vectorized::log_sigmoid(entries(log_factor));
       log_row_ += log_factor;
       in_row_.col(i % variables_.per_row()) = variables_.mean[i] + x;
       log_weights += problem.observations.targets.weight(row) * log_factor;
@@ -205,6 +221,20 @@ LatentProposal::Step LatentProposal::step_of(Index i, double centre_variance) co
     return {};
   }
   return {sd, QuantileTable(line, sd, {centre - reach, centre + reach}, feature)};
+}
+
+bool LatentProposal::is_held_by_sites(Index i) const {
+  return variables_.root(i, i) > std::numbers::sqrt2 * root()(i, i);
+}
+
+// Under a likelihood with heavy tails, a few rows that support each other can leave their targets
+// together. The Gaussian sites of the later ones would never let the first go so far.
+void LatentProposal::add_wide_draws() {
+  double held = 0;
+  for (Index i = 0; i < variables_.rank(); ++i) {
+    held += is_held_by_sites(i) ? 1 : 0;
+  }
+  wide_share_ = std::min(kWideDraws / std::max(held, 1.0), kMostWide);
 }
 
 // Of two unbiased estimates, the one with the higher mean logarithm misses less of the posterior.

@@ -27,6 +27,8 @@ class LatentProposal {
 
   /// Stops being sequential, if a pilot does better without that.
   void keep_steps_if_better(const Context& context);
+  /// From now on, a few of each variable's draws come from a wider Gaussian.
+  void add_wide_draws();
 
   [[nodiscard]] ProposalRun run(Index particles, bool wants_particles,
                                 const Context& context) const;
@@ -48,10 +50,13 @@ class LatentProposal {
     std::optional<QuantileTable> table{};
   };
   [[nodiscard]] Step step_of(Index i, double centre_variance) const;
+  /// Whether the sites take over half of the variable's variance, given the earlier ones.
+  [[nodiscard]] bool is_held_by_sites(Index i) const;
 
   const LatentVariables& variables_;
   double strength_;
   bool is_sequential_;
+  double wide_share_ = 0;
   Matrix shrinkage_;
   Matrix root_;
   double log_scale_;

@@ -11,6 +11,8 @@ struct Guide {
   Sites sites;
   /// The covariance of each row's cavity, n x C². It sets only how much a site is weakened.
   Matrix cavities;
+  /// Whether the approximation met signs of a posterior with several modes.
+  bool has_modes = false;
 };
 
 /// A scalar likelihood has one variable for each row: its latent value.

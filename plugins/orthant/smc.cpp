@@ -30,7 +30,8 @@ class ScaledPrior final : public Kernel {
 
 std::optional<Guide> guide_from(const Inference& method, const Problem& problem,
                                 const Context& context) {
-  const auto posterior = method.infer(problem, context).posterior;
+  const Solution solution = method.infer(problem, context.quiet());
+  const auto& posterior = solution.posterior;
   std::optional<Sites> sites = posterior->sites();
   if (!sites) {
     return std::nullopt;
@@ -38,13 +39,19 @@ std::optional<Guide> guide_from(const Inference& method, const Problem& problem,
   const auto cavities = posterior->leave_one_out();
   Matrix covariance =
       cavities ? cavities->covariance : Matrix::Zero(problem.size(), sites->precision.cols());
-  return Guide{*std::move(sites), std::move(covariance)};
+  // EP's two starts may disagree, and between two modes it may have no fixed point at full power.
+  const Summary& summary = solution.summary;
+  return Guide{*std::move(sites), std::move(covariance),
+               !problem.likelihood.log_concave() &&
+                   (summary.status != Status::converged ||
+                    summary.diagnostics.contains("gap_between_starts") ||
+                    summary.diagnostics.contains("power"))};
 }
 
 /// The variables under one guide, with their proposals.
 struct GuidedIntegral {
   GuidedIntegral(const Problem& problem, const Guide& guide, const Context& context)
-      : variables(problem, guide), integral(variables, context) {}
+      : variables(problem, guide), integral(variables, context), has_modes(guide.has_modes) {}
 
   /// Estimates the variance of the log evidence, times the number of particles.
   [[nodiscard]] double pilot_variance(const Context& context) const {
@@ -60,6 +67,7 @@ struct GuidedIntegral {
 
   LatentVariables variables;
   LatentIntegral integral;
+  bool has_modes;
 };
 
 class Smc final : public Inference {
@@ -110,7 +118,7 @@ class Smc final : public Inference {
     return copy;
   }
 
-  /// This counts a few factors, two copies of the kept particles, and a group and its gradient for
+  /// This counts a few factors, three copies of the kept particles, and a group and its gradient for
   /// each thread.
   [[nodiscard]] double memory(const ProblemSize& size) const override {
     const auto [variables, rank] = extent(size);
@@ -137,16 +145,7 @@ class Smc final : public Inference {
   }
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
-    // A poor guide shows in the standard error, but a mode that it lacks may not.
-    bool has_modes = false;
-    Context for_guides = context;
-    for_guides.on_warning = [&](const std::string& message) {
-      // EP says so if its two starts disagree, and it may find no fixed point between two modes.
-      for (const char* sign : {"several modes", "run again with the power", "stopped after"}) {
-        has_modes = has_modes || message.find(sign) != std::string::npos;
-      }
-    };
-    const auto guided = best_guided(problem, for_guides);
+    const auto guided = best_guided(problem, context);
     const LatentVariables& variables = guided->variables;
     SamplingBudget budget = budget_;
     budget.largest_group = largest_group(static_cast<double>(variables.size()));
@@ -154,12 +153,12 @@ class Smc final : public Inference {
                                       "use more samples in each group, or hmc", context);
     Solution solution{.summary = std::move(found.summary), .adjoint = std::move(found.adjoint)};
     solution.summary.diagnostics["rank"] = static_cast<double>(variables.kernel_root().cols());
-    if (has_modes && !problem.likelihood.log_concave()) {
+    // A poor guide shows in the standard error, but a mode that it lacks may not.
+    if (guided->has_modes) {
       solution.summary.status = Status::not_converged;
       context.warn(
           "the posterior seems to have several modes, and the guide follows only one; the "
-          "particles may miss "
-          "the others, so the evidence may be too low and the errors too small");
+          "particles may miss the others, so the evidence may be too low and the errors too small");
     }
     if (found.particles) {
       solution.posterior = std::make_shared<ParticlePosterior>(

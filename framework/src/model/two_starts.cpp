@@ -70,6 +70,7 @@ Solution solve_from_two_starts(const Problem& problem, const SolveFrom& solve,
   }
   std::ranges::for_each(best.warnings, [&](const std::string& message) { context.warn(message); });
   if (std::abs(gain) > kSameMode) {
+    best.solution.summary.diagnostics["gap_between_starts"] = std::abs(gain);
     context.warn(fmt::format(
         "starts at the prior and at the data disagree, with log evidences of {:.2f} and {:.2f}, so "
         "the posterior has several modes; the higher is kept, and the inference 'hmc' can check it",

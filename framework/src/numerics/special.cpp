@@ -88,4 +88,13 @@ Vector row_log_sum_exp(Matrix x) {
   return peaks + sums;
 }
 
+// log σ(z) = min(z, 0) - log(1 + exp(-|z|)).
+void vectorized::log_sigmoid(std::span<double> x) {
+  Eigen::Map<Array> z(x.data(), std::ssize(x));
+  Array tail = -z.abs();
+  exp(entries(tail));
+  log1p(entries(tail));
+  z = z.min(0) - tail;
+}
+
 }  // namespace gpclab

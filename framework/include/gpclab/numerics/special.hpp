@@ -47,6 +47,7 @@ void exp(std::span<double> x);
 void log(std::span<double> x);
 void log1p(std::span<double> x);
 void log_normal_cdf(std::span<double> x);
+void log_sigmoid(std::span<double> x);
 /// Φ(-x) / φ(x), for x ≥ 0.
 void mills_ratio(std::span<double> x);
 /// The z with log Φ(z) = x.
