@@ -92,7 +92,8 @@ class LatentProposal::LatentStepper final : public Stepper {
     return proposal_.strength_ * variables_.site_precision[i];
   }
 
-  /// Turns the draws z into those of a defensive mixture (Hesterberg 1995), and corrects the weights.
+  /// Turns the draws z into those of a defensive mixture (Hesterberg 1995), and corrects the
+  /// weights.
   void widen_some_draws(double share) {
     Array uniforms(z_.size());
     fill_uniform(random_, entries(uniforms));
@@ -238,21 +239,25 @@ void LatentProposal::add_wide_draws() {
 }
 
 // Of two unbiased estimates, the one with the higher mean logarithm misses less of the posterior.
+// If the pilot cannot tell their means apart, the steadier one is better.
 void LatentProposal::keep_steps_if_better(const Context& context) {
-  constexpr int kRuns = 8;
+  constexpr int kRuns = 16;
   constexpr Index kParticles = 64;
-  const auto total_log_estimate = [&](bool is_sequential) {
+  const auto pilot = [&](bool is_sequential) {
     is_sequential_ = is_sequential;
-    double total = 0;
+    Array logs(kRuns);
     for (int k = 0; k < kRuns; ++k) {
       Context own = context;
       own.random = context.random.fork("steps").fork(k);
-      total += log_sum_exp(run(kParticles, false, own).log_weights.matrix());
+      logs[k] = log_sum_exp(run(kParticles, false, own).log_weights.matrix());
     }
-    return total;
+    return Gaussian{logs.mean(), (logs - logs.mean()).square().sum() / (kRuns * (kRuns - 1))};
   };
-  const double plain = total_log_estimate(false);
-  is_sequential_ = total_log_estimate(true) > plain;
+  const Gaussian plain = pilot(false);
+  const Gaussian steps = pilot(true);
+  const bool are_apart =
+      !(std::pow(steps.mean - plain.mean, 2) < 9 * (steps.variance + plain.variance));
+  is_sequential_ = are_apart ? steps.mean > plain.mean : steps.variance < plain.variance;
 }
 
 ProposalRun LatentProposal::run(Index particles, bool wants_particles,

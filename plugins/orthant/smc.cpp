@@ -41,11 +41,11 @@ std::optional<Guide> guide_from(const Inference& method, const Problem& problem,
       cavities ? cavities->covariance : Matrix::Zero(problem.size(), sites->precision.cols());
   // EP's two starts may disagree, and between two modes it may have no fixed point at full power.
   const Summary& summary = solution.summary;
-  return Guide{*std::move(sites), std::move(covariance),
-               !problem.likelihood.log_concave() &&
-                   (summary.status != Status::converged ||
-                    summary.diagnostics.contains("gap_between_starts") ||
-                    summary.diagnostics.contains("power"))};
+  return Guide{
+      *std::move(sites), std::move(covariance),
+      !problem.likelihood.log_concave() && (summary.status != Status::converged ||
+                                            summary.diagnostics.contains("gap_between_starts") ||
+                                            summary.diagnostics.contains("power"))};
 }
 
 /// The variables under one guide, with their proposals.
@@ -118,8 +118,8 @@ class Smc final : public Inference {
     return copy;
   }
 
-  /// This counts a few factors, three copies of the kept particles, and a group and its gradient for
-  /// each thread.
+  /// This counts a few factors, three copies of the kept particles, and a group and its gradient
+  /// for each thread.
   [[nodiscard]] double memory(const ProblemSize& size) const override {
     const auto [variables, rank] = extent(size);
     const auto group = static_cast<double>(largest_group(variables));
