@@ -18,6 +18,7 @@ dependencies:
   - libsvm
   - libutf8proc
   - libzip
+  - nanoflann
   - nlohmann_json
   - nlopt
   - openblas=*=*pthreads*

@@ -147,10 +147,11 @@ std::vector<Evaluation> infer_at_points(const Tuning& tuning, const Setup& setup
     if (k > 0) {
       own.on_warning = [&](const std::string& message) { warnings[k] = message; };
     }
-    results[k] = infer_at(point.values, lighter ? *lighter : *setup.inference, setup, space,
-                          {request.wants_gradient && k == 0 && !tuning.posterior,
-                           request.wants_predictions, is_warm ? &point.warm_start : nullptr},
-                          own);
+    results[k] =
+        infer_at(point.values, lighter ? *lighter : *setup.inference, setup, space,
+                 {request.wants_gradient && k == 0 && !tuning.posterior, request.wants_predictions,
+                  is_warm ? &point.warm_start : nullptr, k == 0},
+                 own);
   };
   infer(0);
   parallel_for(count - 1, [&](Index k) { infer(k + 1); });
@@ -261,7 +262,8 @@ MemoryNeed estimate_memory(const Specification& specification, Setup& setup,
                      .priors = static_cast<double>(setup.process.kernels.size()),
                      .wants_gradient = request.wants_gradient,
                      .likely_rank = rank,
-                     .solver = setup.process.solver.get()};
+                     .solver = setup.process.solver.get(),
+                     .features = static_cast<double>(setup.train.inputs.dimension())};
     // A posterior keeps about half of what its inference needed.
     const double fitting =
         static_cast<double>(cost.points + std::min(cost.points, thread_count())) / 2 *

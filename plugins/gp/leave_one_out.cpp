@@ -16,24 +16,6 @@
 namespace gpclab::gp {
 namespace {
 
-/// The first inputs followed by the second, which have the same columns.
-Inputs joined(const Inputs& first, const Inputs& second) {
-  Inputs::Columns both{Matrix(first.size() + second.size(), first.dimension()),
-                       first.feature_names()};
-  both.features.topRows(first.size()) = first.features();
-  both.features.bottomRows(second.size()) = second.features();
-  for (const std::string& name : first.text_names()) {
-    both.texts.push_back({name, {}});
-  }
-  for (const Inputs* const part : {&first, &second}) {
-    std::ranges::copy(part->ids(), std::back_inserter(both.ids));
-    for (Index column = 0; column < std::ssize(both.texts); ++column) {
-      std::ranges::copy(part->text(column), std::back_inserter(both.texts[column].values));
-    }
-  }
-  return Inputs(std::move(both));
-}
-
 /// The blocks Cov(f(first_i), f(second_i)), from the joint covariance of the joined inputs.
 Matrix paired_covariances(const Matrix& joint, Index pairs) {
   const Index latents = joint.rows() / (2 * pairs);
@@ -72,7 +54,9 @@ std::optional<Prediction> GpModel::leave_one_out_at(const Inputs& inputs,
     const Inputs others = prepared.slice(begin, count);
     const LatentMarginals whole = posterior().marginals(others);
     const Matrix shared = paired_covariances(
-        posterior().joint_covariance(joined(others, all_rows_.inputs.slice(begin, count))).value(),
+        posterior()
+            .joint_covariance(others.followed_by(all_rows_.inputs.slice(begin, count)))
+            .value(),
         count);
     for (Index k = 0, i = begin; k < count; ++k, ++i) {
       const Matrix s = get_block(shared, k);

@@ -10,6 +10,7 @@ namespace gpclab::gp {
 namespace {
 
 constexpr Index kSampledRows = 128;
+constexpr Index kRowsAtOnce = 4096;
 constexpr double kNegligible = 0.02;  // This is on the latent scale, where a link is about 1 wide.
 
 std::vector<Index> sampled_rows(const Inputs& train) {
@@ -23,15 +24,18 @@ std::vector<Index> sampled_rows(const Inputs& train) {
 /// The share of the sampled rows that have no noticeable correlation with any other row.
 double isolated_share(const Prior& prior, const Inputs& train, const std::vector<Index>& rows) {
   const Array sd = prior.variance(train).cwiseSqrt();
-  const Matrix cross = prior.cross(train, train.select(rows));
-  return Vector::NullaryExpr(
-             cross.cols(),
-             [&](Index j) {
-               const Index correlated =
-                   (cross.col(j).array().abs() > kNegligible * sd * sd[rows[j]]).count();
-               return correlated <= 1 ? 1.0 : 0.0;  // One of them is the row itself.
-             })
-      .mean();
+  const Inputs sample = train.select(rows);
+  // A row is correlated with itself too.
+  Array correlated = Array::Zero(sample.size());
+  for (Index begin = 0; begin < train.size() && correlated.minCoeff() < 2; begin += kRowsAtOnce) {
+    const Matrix cross =
+        prior.cross(train.slice(begin, std::min(kRowsAtOnce, train.size() - begin)), sample);
+    for (Index j = 0; j < cross.cols(); ++j) {
+      const auto least = kNegligible * sd[rows[j]] * sd.segment(begin, cross.rows());
+      correlated[j] += static_cast<double>((cross.col(j).array().abs() > least).count());
+    }
+  }
+  return (correlated < 2).cast<double>().mean();
 }
 
 /// Tuning can end, with a perfectly level evidence, at a model that has learnt nothing.

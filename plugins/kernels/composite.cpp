@@ -50,6 +50,17 @@ class Composite : public Kernel {
     return all;
   }
 
+  [[nodiscard]] Matrix neighbour_coordinates(Parameters parameters,
+                                             const Inputs& inputs) const final {
+    Matrix all(inputs.size(), 0);
+    for (std::size_t k = 0; k < size(); ++k) {
+      const Matrix own = terms_[k]->neighbour_coordinates(share(k, parameters), inputs);
+      all.conservativeResize(Eigen::NoChange, all.cols() + own.cols());
+      all.rightCols(own.cols()) = own;
+    }
+    return all;
+  }
+
   [[nodiscard]] bool semidefinite() const final {
     return std::ranges::all_of(terms_, &Kernel::semidefinite);
   }
@@ -68,6 +79,7 @@ class Composite : public Kernel {
   /// Returns whether every term starts at the targets' variance. Otherwise only the first does.
   [[nodiscard]] virtual bool each_has_the_scale() const = 0;
 
+  [[nodiscard]] const Terms& terms() const { return terms_; }
   [[nodiscard]] std::size_t size() const { return terms_.size(); }
 
   [[nodiscard]] Matrix evaluate_term(std::size_t k, const KernelBlock& block) const {
@@ -122,6 +134,8 @@ class Sum final : public Composite {
       backpropagate_term(k, block, adjoint, gradients);
     }
   }
+
+  [[nodiscard]] Terms summands() const override { return terms(); }
 
  private:
   [[nodiscard]] std::shared_ptr<Composite> clone() const override {

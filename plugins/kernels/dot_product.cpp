@@ -52,10 +52,10 @@ class Linear final : public Proportional {
   }
 };
 
-class Polynomial final : public Kernel {
+class Polynomial final : public WithoutDistance {
  public:
   explicit Polynomial(const Options& options)
-      : Kernel(own_hyperparameters(options)), degree_(options["degree"].number()) {}
+      : WithoutDistance(own_hyperparameters(options)), degree_(options["degree"].number()) {}
 
   [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
     return block.parameters[0][0] * power(inner_products(block).array() + offset(block), degree_);
@@ -103,10 +103,10 @@ class Polynomial final : public Kernel {
 };
 
 /// The kernel is Σ_de √(v_d v_e) x_d A_de z_e.
-class Bilinear final : public Kernel {
+class Bilinear final : public WithoutDistance {
  public:
   explicit Bilinear(const Options& options)
-      : Kernel(options.hyperparameters()),
+      : WithoutDistance(options.hyperparameters()),
         ard_(options["ard"].flag() || hyperparameters()[0].is_list) {
     if (options.has("matrix")) {
       matrix_ = read_rows(options["matrix"]);

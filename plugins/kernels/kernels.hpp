@@ -14,11 +14,28 @@ inline Grid fast_exp(Grid x) {
   return x;
 }
 
+/// Such a kernel does not fall with the distance between its inputs.
+class WithoutDistance : public Kernel {
+ public:
+  using Kernel::Kernel;
+
+  [[nodiscard]] Matrix neighbour_coordinates(Parameters /*parameters*/,
+                                             const Inputs& inputs) const final {
+    return Matrix::Zero(inputs.size(), 0);
+  }
+};
+
+/// The features in units of one length scale, or of one for each.
+inline Matrix in_length_scales(const Inputs& inputs, const Vector& lengthscale) {
+  const Index copies = lengthscale.size() == 1 ? inputs.dimension() : 1;
+  return inputs.features() * Vector(lengthscale.cwiseInverse().replicate(copies, 1)).asDiagonal();
+}
+
 /// The only hyperparameter of such a kernel is a factor v. So its derivative in log v is the kernel
 /// itself.
-class Proportional : public Kernel {
+class Proportional : public WithoutDistance {
  public:
-  explicit Proportional(const Options& options) : Kernel(options.hyperparameters()) {}
+  explicit Proportional(const Options& options) : WithoutDistance(options.hyperparameters()) {}
 
   void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
                      Gradients gradients) const final {

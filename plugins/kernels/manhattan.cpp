@@ -40,6 +40,11 @@ class Manhattan final : public Kernel {
     gradients[kLengthscale] += ard_ ? sums : Vector::Constant(1, sums.sum());
   }
 
+  [[nodiscard]] Matrix neighbour_coordinates(Parameters parameters,
+                                             const Inputs& inputs) const override {
+    return in_length_scales(inputs, parameters[kLengthscale]);
+  }
+
   /// The length scales start where two typical inputs have an exponent of about -1.
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
     const Vector sd = column_moments(train.inputs.features(), train.targets.weights).sd;

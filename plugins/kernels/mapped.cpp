@@ -113,10 +113,10 @@ class FeatureMap final : public Mapped<FeatureMap> {
   Matrix matrix_;
 };
 
-class BasisFunctions final : public Kernel {
+class BasisFunctions final : public WithoutDistance {
  public:
   explicit BasisFunctions(const Options& options)
-      : Kernel(own_hyperparameters(options)), basis_(options) {}
+      : WithoutDistance(own_hyperparameters(options)), basis_(options) {}
 
   [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
     return block.parameters[0][0] * product(basis_(block.rows, width(block)), Use::plain,

@@ -27,6 +27,15 @@ class Periodic final : public Kernel {
         (weighted * exponent(block, [](const Grid& t) { return t * (2 * t).sin(); })).sum();
   }
 
+  /// Each feature goes round a circle once in a period.
+  [[nodiscard]] Matrix neighbour_coordinates(Parameters parameters,
+                                             const Inputs& inputs) const override {
+    const Grid angles = 2 * std::numbers::pi / parameters[kPeriod][0] * inputs.features();
+    Grid circles(angles.rows(), 2 * angles.cols());
+    circles << angles.cos(), angles.sin();
+    return circles / parameters[kLengthscale][0];
+  }
+
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
     const double sd = column_moments(train.inputs.features(), train.targets.weights).sd.maxCoeff();
     return {signal_variance(train), TypicalValue::scalar(1), TypicalValue::scalar(sd > 0 ? sd : 1)};

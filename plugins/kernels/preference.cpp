@@ -107,6 +107,13 @@ class Preference final : public Wrapper<Preference> {
     backpropagate_inner(block, signs, gradients);
   }
 
+  /// A pair has the coordinates of both its items.
+  [[nodiscard]] Matrix neighbour_coordinates(Parameters parameters,
+                                             const Inputs& inputs) const override {
+    const Matrix items = Wrapper::neighbour_coordinates(parameters, inputs);
+    return items.reshaped(inputs.size(), 2 * items.cols());
+  }
+
   [[nodiscard]] std::optional<std::string> why_unsupported(const Dataset& train) const override {
     const Pairing found = pairing(train.inputs);
     return found.fault ? found.fault : Wrapper::why_unsupported(train);

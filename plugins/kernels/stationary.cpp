@@ -36,6 +36,11 @@ class Stationary : public Kernel {
     gradients[kLengthscale] += distances.backpropagate(weighted.matrix());
   }
 
+  [[nodiscard]] Matrix neighbour_coordinates(Parameters parameters,
+                                             const Inputs& inputs) const final {
+    return in_length_scales(inputs, parameters[kLengthscale]);
+  }
+
   /// The length scales start where two typical inputs have q = 2, whatever the features' units.
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const final {
     const Vector sd = column_moments(train.inputs.features(), train.targets.weights).sd;

@@ -35,6 +35,10 @@ class Wrapper : public Kernel {
   [[nodiscard]] ColumnNeeds column_needs(const Inputs& inputs) const override {
     return inner_->column_needs(inner_inputs(inputs));
   }
+  [[nodiscard]] Matrix neighbour_coordinates(Parameters parameters,
+                                             const Inputs& inputs) const override {
+    return inner_->neighbour_coordinates(parameters.subspan(own_), inner_inputs(inputs));
+  }
   [[nodiscard]] bool semidefinite() const final { return inner_->semidefinite(); }
 
   [[nodiscard]] std::shared_ptr<const Kernel> adapted(const Inputs& train,

@@ -16,8 +16,9 @@ class ScalarLogPosterior final : public LogPosterior {
   ScalarLogPosterior(const Problem& problem, const Solver& solver, const Context& context)
       : LogPosterior(problem),
         likelihood_(problem.likelihood.as_known<SmoothLikelihood>()),
-        covariance_(solver.covariance({problem.prior(), problem.inputs, problem.wants_gradient},
-                                      context)) {}
+        covariance_(solver.covariance(
+            {problem.prior(), problem.inputs, problem.wants_gradient, problem.is_final}, context)) {
+  }
 
   [[nodiscard]] Matrix covariance_times(const Matrix& x) const override { return *covariance_ * x; }
 

@@ -13,7 +13,7 @@ ModelFlags::ModelFlags(CommandLine& line) {
             "try several models and average the best, for the best probabilities with no settings");
   line.option("config", "MODEL.yaml", config_file_,
               "a YAML file that describes the estimator (default: gp, with its defaults)");
-  for (const char* key : {"likelihood", "kernel", "inference", "tune"}) {
+  for (const char* key : {"likelihood", "kernel", "inference", "solver", "tune"}) {
     line.option(key, "NAME", keys_[key],
                 fmt::format("the model's {}, as a name or as '{{type: NAME, ...}}'",
                             key == std::string("tune") ? "tuner" : key)

@@ -64,6 +64,22 @@ Inputs Inputs::select(std::span<const Index> rows) const {
   return gather(rows, features()(rows, Eigen::seqN(0, dimension())));
 }
 
+Inputs Inputs::followed_by(const Inputs& others) const {
+  Columns both{Matrix(size_ + others.size(), dimension()), feature_names()};
+  both.features.topRows(size_) = features();
+  both.features.bottomRows(others.size()) = others.features();
+  for (const std::string& name : text_names()) {
+    both.texts.push_back({name, {}});
+  }
+  for (const Inputs* const part : {this, &others}) {
+    std::ranges::copy(part->ids(), std::back_inserter(both.ids));
+    for (Index column = 0; column < std::ssize(both.texts); ++column) {
+      std::ranges::copy(part->text(column), std::back_inserter(both.texts[column].values));
+    }
+  }
+  return Inputs(std::move(both));
+}
+
 Inputs Inputs::with_features(Matrix features) const {
   return gather(count_up(size_), std::move(features));
 }

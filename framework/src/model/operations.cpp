@@ -42,7 +42,9 @@ ProblemSize for_guide(ProblemSize size) {
 
 double solver_operations(const ProblemSize& size, bool may_use_root, double factorizations) {
   const Solver& solver = Solver::chosen(size.solver, may_use_root);
-  // Of another solver, only the memory is known. It is taken for a root of that size.
+  if (const auto own = solver.operations(size, factorizations)) {
+    return *own;
+  }
   double width = solver.bytes({size.rows, 1, 1, false}) / (sizeof(double) * size.rows);
   if (&solver == Solver::low_rank().get() && size.likely_rank) {
     const std::optional<Index> rank = size.likely_rank();

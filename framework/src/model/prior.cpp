@@ -59,8 +59,32 @@ Prior::Prior(std::shared_ptr<const Mean> mean, std::shared_ptr<const Kernel> ker
   kernel_values_.assign(split, values.end());
 }
 
+Parameters Prior::own_values() const {
+  return Parameters(kernel_values_).subspan(first_value_, kernel_->hyperparameters().size());
+}
+
+std::vector<Prior> Prior::summands() const {
+  std::vector<Prior> all;
+  Prior term = *this;
+  for (const auto& kernel : kernel_->summands()) {
+    term.kernel_ = kernel;
+    std::ranges::move(term.summands(), std::back_inserter(all));
+    term.first_value_ += kernel->hyperparameters().size();
+  }
+  return all.empty() ? std::vector{*this} : all;
+}
+
+Matrix Prior::neighbour_coordinates(const Inputs& inputs) const {
+  Matrix values = kernel_->neighbour_coordinates(own_values(), inputs);
+  if (values.rows() != inputs.size()) {
+    throw std::logic_error("the kernel must return a row of coordinates for each input");
+  }
+  require_finite(values, "kernel's distance");
+  return values;
+}
+
 Matrix Prior::block(const Inputs& rows, const Inputs& columns) const {
-  Matrix values = kernel_->evaluate({kernel_values_, rows, columns});
+  Matrix values = kernel_->evaluate({own_values(), rows, columns});
   if (values.rows() != rows.size() || values.cols() != columns.size()) {
     throw std::logic_error("the kernel returned a block of the wrong shape");
   }
@@ -106,18 +130,21 @@ void Prior::backpropagate(const Inputs& train, const PriorAdjoint& adjoint,
   // Each tile has its own sum, and the sums are added in order, whichever thread made them.
   const auto add = [&](const Inputs& rows, const Inputs& columns, Cover cover, const auto& part) {
     const auto all = tiles(rows.size(), columns.size(), cover);
-    std::vector sums(all.size(), zeros_like(kernel_values_));
+    std::vector sums(all.size(), zeros_like(own_values()));
     for_each_tile(all, rows, columns,
                   [&](Index index, const Tile& tile, const Inputs& x, const Inputs& z) {
-                    kernel_->backpropagate({kernel_values_, x, z}, part(tile), sums[index]);
+                    kernel_->backpropagate({own_values(), x, z}, part(tile), sums[index]);
                   });
     for (const auto& sum : sums) {
       for (std::size_t k = 0; k < sum.size(); ++k) {
-        gradients[mean_values_.size() + k] += sum[k];
+        gradients[mean_values_.size() + first_value_ + k] += sum[k];
       }
     }
   };
 
+  for (std::size_t k = 0; k < adjoint.gradient.size(); ++k) {
+    gradients[k] += adjoint.gradient[k];
+  }
   if (adjoint.mean.size() > 0) {
     mean_->backpropagate(mean_values_, train, adjoint.mean, gradients.first(mean_values_.size()));
   }

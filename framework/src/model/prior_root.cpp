@@ -1,9 +1,9 @@
 // One pivot at a time, the factor would be read from memory r times. So each round takes many: it
 // factorises the remainder on a sample of the rows, and extends those columns to all rows by matrix
 // products. As in threshold pivoting, a pivot within a fixed factor of the largest is good enough.
-#include "model/solvers/low_rank_factor.hpp"
-
 #include <algorithm>
+
+#include "gpclab/model/prior.hpp"
 
 namespace gpclab {
 namespace {
@@ -31,16 +31,16 @@ Matrix rows_at(const MatrixView& a, const std::vector<Index>& rows) {
 
 }  // namespace
 
-std::optional<PivotedCholesky> low_rank_factor(const Prior& prior, const Inputs& inputs, Index most,
-                                               Vector& left_out) {
-  left_out = prior.variance(inputs);
+std::optional<PivotedCholesky> Prior::root(const Inputs& inputs, Index most,
+                                           Vector& left_out) const {
+  left_out = variance(inputs);
   const double negligible = kNumericalRank * left_out.maxCoeff();
   PivotedCholesky factor{Matrix(inputs.size(), 0), {}};
   auto& [root, pivots] = factor;
   while (left_out.maxCoeff() > negligible) {
     const double floor = std::max(kPivotThreshold * left_out.maxCoeff(), negligible);
     const std::vector<Index> rows = pivot_candidates(left_out, floor);
-    Symmetric remainder = prior.gram(inputs.select(rows));
+    Symmetric remainder = gram(inputs.select(rows));
     rank_update(-1, rows_at(root, rows), Use::plain, remainder.lower);
     // Half, so that rounding cannot disqualify the best of them.
     const PivotedCholesky local = factorize_pivoted(std::move(remainder), floor / 2);
@@ -52,7 +52,7 @@ std::optional<PivotedCholesky> low_rank_factor(const Prior& prior, const Inputs&
     std::vector<Index> chosen(count);
     std::ranges::transform(local.pivots, chosen.begin(), [&](Index k) { return rows[k]; });
     const Matrix lower = rows_at(local.root, local.pivots);
-    Matrix columns = prior.cross(inputs, inputs.select(chosen));
+    Matrix columns = cross(inputs, inputs.select(chosen));
     multiply(-1, root, Use::plain, rows_at(root, chosen), Use::transposed, 1, columns);
     solve_triangular(Side::right, lower, Use::transposed, columns);
     for (const Index earlier : pivots) {

@@ -119,6 +119,7 @@ Evaluation Process::evaluate(const Inference& inference, const Dataset& train,
   posed.wants_gradient = request.wants_gradient;
   posed.wants_predictions = request.wants_predictions;
   posed.warm_start = request.warm_start;
+  posed.is_final = request.is_final;
   const WatchedSolver watched(solver.get());
   posed.solver = solver ? &watched : nullptr;
   Solution solution = inference.infer(posed, context);

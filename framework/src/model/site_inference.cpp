@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "gpclab/base/parallel.hpp"
 #include "model/former_names.hpp"
 
 namespace gpclab {
@@ -38,16 +39,22 @@ std::optional<Site> update_if_defined(const SiteInference& method, const SiteSta
   return state.marginal.variance >= 0 ? method.update(state) : std::nullopt;
 }
 
+/// Collects a function's results for all the states, in parallel if they are many.
+template <class Function>
+auto for_each_site(std::span<const SiteState> states, const Function& function) {
+  std::vector<std::invoke_result_t<Function, const SiteState&>> all(states.size());
+  parallel_blocks(std::ssize(states), 1024, [&](Index begin, Index count) {
+    std::ranges::transform(states.subspan(begin, count), all.begin() + begin, function);
+  });
+  return all;
+}
+
 /// Installs only the positive sites of a warm start. A negative one might make q improper on the
 /// way.
 void install_sites(SiteSweeps& q, const NamedArrays& saved, const Context& context) {
-  const Vector precision = saved.at("precision");
-  const Vector shift = saved.at("shift");
-  q.sweep(
-      [&](Index i, const Gaussian&) {
-        return precision[i] >= 0 ? Site{precision[i], shift[i]} : Site{};
-      },
-      context);
+  const Matrix& precision = saved.at("precision");
+  q.start_from(precision.cwiseMax(0), (precision.array() >= 0).select(saved.at("shift"), 0),
+               context);
 }
 
 /// The share of each update that is held back. It rises whenever several sweeps in a row fail to
@@ -84,6 +91,7 @@ class Damping {
 /// The state of the sites between two sweeps.
 struct SweepStatus {
   std::vector<SiteState> states{};
+  std::vector<std::optional<Site>> updates{};
   /// The largest movement of those that have an update.
   double residual = 0;
   Index improper = 0;
@@ -93,6 +101,7 @@ std::vector<SiteState> states_of(const SiteSweeps& q, const ScalarLikelihood& li
                                  const Observations& y, Index first,
                                  std::span<const Gaussian> marginals) {
   std::vector<SiteState> states;
+  states.reserve(marginals.size());
   for (Index i = first; const Gaussian& marginal : marginals) {
     states.push_back({likelihood, y[i], marginal, q.site(i)});
     ++i;
@@ -103,9 +112,9 @@ std::vector<SiteState> states_of(const SiteSweeps& q, const ScalarLikelihood& li
 SweepStatus status_of(const SiteInference& method, const SiteSweeps& q,
                       const ScalarLikelihood& likelihood, const Observations& y) {
   SweepStatus all{states_of(q, likelihood, y, 0, q.marginals())};
-  const std::vector<std::optional<Site>> updates = method.updates(all.states);
+  all.updates = method.updates(all.states);
   for (const SiteState& state : all.states) {
-    if (const auto next = proper_update(state, updates[state.y.row])) {
+    if (const auto next = proper_update(state, all.updates[state.y.row])) {
       all.residual = std::max(all.residual, state.movement(*next));
     } else {
       ++all.improper;
@@ -217,17 +226,12 @@ void SiteInference::backpropagate_term(const SiteState& state, Gradients gradien
 }
 
 std::vector<std::optional<Site>> SiteInference::updates(std::span<const SiteState> states) const {
-  std::vector<std::optional<Site>> all(states.size());
-  std::ranges::transform(states, all.begin(),
-                         [&](const SiteState& state) { return update_if_defined(*this, state); });
-  return all;
+  return for_each_site(states,
+                       [&](const SiteState& state) { return update_if_defined(*this, state); });
 }
 
 std::vector<Evidence> SiteInference::evidence_terms(std::span<const SiteState> states) const {
-  std::vector<Evidence> all(states.size());
-  std::ranges::transform(states, all.begin(),
-                         [&](const SiteState& state) { return evidence_term(state); });
-  return all;
+  return for_each_site(states, [&](const SiteState& state) { return evidence_term(state); });
 }
 
 void SiteInference::backpropagate_terms(std::span<const SiteState> states,
@@ -284,9 +288,12 @@ SiteInference::SweepResult SiteInference::run_sweeps(const ScalarLikelihood& lik
     return next;
   };
   Summary summary{.status = Status::not_converged};
-  SweepStatus last;
+  SweepStatus last = q->is_simultaneous() ? status_of(*this, *q, likelihood, y) : SweepStatus();
   while (summary.status != Status::converged && summary.iterations < max_iterations_) {
-    if (takes_batches()) {
+    if (q->is_simultaneous()) {  // The test of convergence has already found the updates.
+      q->sweep([&](Index i, const Gaussian&) { return damped(last.states[i], last.updates[i]); },
+               context);
+    } else if (takes_batches()) {
       q->sweep_in_batches(batch_rule, context);
     } else {
       q->sweep(rule, context);
@@ -366,7 +373,8 @@ Solution SiteInference::infer(const Problem& problem, const Context& context) co
 Solution SiteInference::solve(const Problem& problem, const Solver& solver,
                               const Context& context) const {
   const auto covariance = solver.covariance(
-      {problem.prior(), problem.inputs, problem.wants_gradient && has_gradient()}, context);
+      {problem.prior(), problem.inputs, problem.wants_gradient && has_gradient(), problem.is_final},
+      context);
   auto [states, precision, a, system, solution] =
       run_sweeps(problem.likelihood.as_known<ScalarLikelihood>(), problem.observations,
                  problem.prior().mean(problem.inputs), *covariance, problem.warm_start, context);

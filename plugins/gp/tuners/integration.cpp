@@ -198,7 +198,8 @@ class Integration final : public Tuner {
 
   [[nodiscard]] Tuning tune(const TuningProblem& given, const Context& context) const override {
     const HyperparameterSpace space = given.space.with_weak_priors();
-    TuningProblem guided{given.process,   given.train,  space,
+    Process process = given.process;
+    TuningProblem guided{process,         given.train,  space,
                          guide_of(given), given.source, given.max_evaluations};
     const bool is_guided = guided.inference != given.inference;
     const TuningCost planned = cost_of(given);
@@ -219,7 +220,9 @@ class Integration final : public Tuner {
     }
 
     const Context trial = trial_context(context);
-    guided.inference = with_choices_at(guided, tuning.points[0].values, context);
+    const FixedChoices fixed(guided, tuning.points[0].values, context);
+    process.solver = fixed.process.solver;
+    guided.inference = fixed.inference;
     const PosteriorPoint mode = LogPosterior(guided).at(point_of(tuning.points[0].values, space),
                                                         guided.inference->has_gradient(), trial);
     if (!mode.is_defined()) {

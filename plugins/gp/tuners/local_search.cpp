@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "gpclab/model/solver.hpp"
+
 namespace gpclab::tuners {
 namespace {
 
@@ -15,13 +17,19 @@ constexpr double kApproximateGain = 1e-4;
 
 }  // namespace
 
-std::shared_ptr<const Inference> with_choices_at(const TuningProblem& problem,
-                                                 const ParameterValues& values,
-                                                 const Context& context) {
-  const std::vector<Prior> priors = problem.process.priors(values);
-  const auto fixed = problem.inference->with_fixed_choices(
-      problem.process.problem(priors, problem.train, values), context.quiet());
-  return fixed ? fixed : problem.inference;
+FixedChoices::FixedChoices(const TuningProblem& problem, const ParameterValues& values,
+                           const Context& context)
+    : process(problem.process), inference(problem.inference) {
+  const std::vector<Prior> priors = process.priors(values);
+  if (auto fixed = inference->with_fixed_choices(process.problem(priors, problem.train, values),
+                                                 context.quiet())) {
+    inference = std::move(fixed);
+  }
+  if (auto fixed = process.solver ? process.solver->with_fixed_choices(
+                                        {priors[0], problem.train.inputs}, context.quiet())
+                                  : nullptr) {
+    process.solver = std::move(fixed);
+  }
 }
 
 LocalSearch search_from(const TuningProblem& problem, const SearchSettings& settings,
@@ -34,11 +42,12 @@ LocalSearch search_from(const TuningProblem& problem, const SearchSettings& sett
   LocalSearch result;
   std::optional<NamedArrays>& warm_start = result.warm_start;
   const auto evaluate = [&](const Vector& point, Vector* gradient) {
-    Evaluation at = problem.process.evaluate(*result.inference, problem.train, space.values(point),
-                                             {.wants_gradient = gradient != nullptr,
-                                              .wants_predictions = false,
-                                              .warm_start = warm_start ? &*warm_start : nullptr},
-                                             trial);
+    const auto& [process, inference] = *result.choices;
+    Evaluation at = process.evaluate(*inference, problem.train, space.values(point),
+                                     {.wants_gradient = gradient != nullptr,
+                                      .wants_predictions = false,
+                                      .warm_start = warm_start ? &*warm_start : nullptr},
+                                     trial);
     if (!at.summary.log_evidence || (gradient != nullptr && !at.gradient)) {
       throw NumericalError(warning.empty() ? "the inference method gives no evidence" : warning);
     }
@@ -61,8 +70,8 @@ LocalSearch search_from(const TuningProblem& problem, const SearchSettings& sett
                              Vector* gradient) -> std::optional<ObjectiveValue> {
     try {
       warning.clear();
-      if (!result.inference) {
-        result.inference = with_choices_at(problem, space.values(start), context);
+      if (!result.choices) {
+        result.choices.emplace(problem, space.values(start), context);
       }
       return evaluate(point, gradient);
     } catch (const NumericalError& error) {

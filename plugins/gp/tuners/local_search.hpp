@@ -13,9 +13,22 @@ struct SearchSettings {
   bool warm_start;
 };
 
+/// A problem's process and method, with any choices fixed as the solver and the method made them.
+struct FixedChoices {
+  FixedChoices(const TuningProblem& problem, const ParameterValues& values, const Context& context);
+
+  /// Whether there were any choices to fix.
+  [[nodiscard]] bool differ_from(const TuningProblem& problem) const {
+    return inference != problem.inference || process.solver != problem.process.solver;
+  }
+
+  Process process;
+  std::shared_ptr<const Inference> inference;
+};
+
 struct LocalSearch {
-  /// This is the problem's method, with any choices fixed as it made them at the start.
-  std::shared_ptr<const Inference> inference{};
+  /// These were made at the start.
+  std::optional<FixedChoices> choices{};
   Maximum maximum{};
   Index failures = 0;
   std::string first_failure{};
@@ -31,10 +44,5 @@ LocalSearch search_from(const TuningProblem& problem, const SearchSettings& sett
 /// Says where a search ended, whether it converged, and why it stopped. It counts no evaluations.
 Tuning outcome_of(const LocalSearch& search, const TuningProblem& problem,
                   const SearchSettings& settings);
-
-/// The problem's method, with any choices fixed as it makes them at those values.
-std::shared_ptr<const Inference> with_choices_at(const TuningProblem& problem,
-                                                 const ParameterValues& values,
-                                                 const Context& context);
 
 }  // namespace gpclab::tuners

@@ -60,9 +60,9 @@ Searches search_finer_scales(const TuningProblem& problem, const Starts& starts,
     ++all.evaluations;
     const ParameterValues values = space.values(point);
     try {
-      const auto inference = with_choices_at(problem, values, context);
-      const Evaluation at = problem.process.evaluate(*inference, problem.train, values,
-                                                     {.wants_predictions = false}, trial);
+      const FixedChoices fixed(problem, values, context);
+      const Evaluation at = fixed.process.evaluate(*fixed.inference, problem.train, values,
+                                                   {.wants_predictions = false}, trial);
       if (at.summary.log_evidence) {
         return at.summary.log_evidence->value - featureless;
       }
@@ -75,8 +75,8 @@ Searches search_finer_scales(const TuningProblem& problem, const Starts& starts,
     const Maximum& top = last.maximum;
     try {
       auto posterior =
-          problem.process
-              .evaluate(*last.inference, problem.train, space.values(top.position),
+          last.choices->process
+              .evaluate(*last.choices->inference, problem.train, space.values(top.position),
                         {.warm_start = last.warm_start ? &*last.warm_start : nullptr}, trial)
               .posterior;
       if (!posterior) {
@@ -209,7 +209,7 @@ Tuning maximize_evidence(const TuningProblem& problem, const SearchSettings& set
 
   // A guide, or choices that were made at a start, only lead to the start of one more search.
   std::optional<LocalSearch> refined;
-  if (all.best.inference != problem.inference) {
+  if (all.best.choices->differ_from(problem)) {
     refined = search_from(problem, settings, all.best.maximum.position, context);
     require_started(*refined);
   }

@@ -58,6 +58,8 @@ class Inputs {
   /// A run of inputs, which shares this collection's storage.
   [[nodiscard]] Inputs slice(Index begin, Index count) const;
   [[nodiscard]] Inputs select(std::span<const Index> rows) const;
+  /// These inputs and then the others, which have the same columns.
+  [[nodiscard]] Inputs followed_by(const Inputs& others) const;
   /// The same inputs with other values for the same features.
   [[nodiscard]] Inputs with_features(Matrix features) const;
 

@@ -27,6 +27,8 @@ struct Problem {
   const NamedArrays* warm_start = nullptr;
   /// The solver that the user named, or null. Only a method that `uses_solver` is given one.
   const Solver* solver = nullptr;
+  /// Whether the summary goes to the user, so that it is worth some work to estimate its errors.
+  bool is_final = false;
 
   [[nodiscard]] Index size() const { return inputs.size(); }
   [[nodiscard]] Index latents() const { return likelihood.latent_count(observations.targets); }

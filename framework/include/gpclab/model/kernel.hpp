@@ -51,6 +51,17 @@ class Kernel : public Parametric {
   /// Says how these training inputs, as they were read, must be prepared for it. By default it
   /// reads all columns and asks nothing. A kernel that is built from others passes on their needs.
   [[nodiscard]] virtual ColumnNeeds column_needs(const Inputs& inputs) const;
+
+  /// Gives each input a row of coordinates in which nearer means more correlated, for a solver that
+  /// looks for neighbours. Their overall scale does not matter. By default they are the features. A
+  /// kernel that does not fall with distance, such as a linear one, returns no columns.
+  [[nodiscard]] virtual Matrix neighbour_coordinates(Parameters /*parameters*/,
+                                                     const Inputs& inputs) const {
+    return inputs.features();
+  }
+
+  /// A kernel that is a sum may return its terms. Its hyperparameters must be theirs, in order.
+  [[nodiscard]] virtual std::vector<std::shared_ptr<const Kernel>> summands() const { return {}; }
 };
 
 /// The kernel itself, or its adapted copy.

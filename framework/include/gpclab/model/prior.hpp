@@ -26,6 +26,8 @@ struct PriorAdjoint {
   /// These are the derivatives in the means and the variances at the training inputs.
   Vector mean{};
   Vector variance{};
+  /// A part with too many blocks to hold comes as its Prior::gradient.
+  std::vector<Vector> gradient{};
 };
 
 /// A Gaussian process: a mean and a kernel at given hyperparameters. It computes only what it is
@@ -40,6 +42,18 @@ class Prior {
   [[nodiscard]] Symmetric gram(const Inputs& inputs) const;
   [[nodiscard]] Matrix cross(const Inputs& rows, const Inputs& columns) const;
 
+  /// See Kernel::neighbour_coordinates.
+  [[nodiscard]] Matrix neighbour_coordinates(const Inputs& inputs) const;
+
+  /// Factorises the Gram matrix down to its numerical rank, from only the columns that it needs. It
+  /// returns nothing if that rank is above `most`. `left_out` gets the remainder's diagonal.
+  [[nodiscard]] std::optional<PivotedCholesky> root(const Inputs& inputs, Index most,
+                                                    Vector& left_out) const;
+
+  /// Returns a prior for each term of the kernel, or just this one if the kernel is no sum. Their
+  /// gradients are laid out like this one's.
+  [[nodiscard]] std::vector<Prior> summands() const;
+
   /// Adds to `gradients`, which is laid out like the constructor's `values`.
   void backpropagate(const Inputs& train, const PriorAdjoint& adjoint, Gradients gradients) const;
   /// Returns the same gradient by itself.
@@ -48,11 +62,13 @@ class Prior {
 
  private:
   [[nodiscard]] Matrix block(const Inputs& rows, const Inputs& columns) const;
+  [[nodiscard]] Parameters own_values() const;
 
   std::shared_ptr<const Mean> mean_;
   std::shared_ptr<const Kernel> kernel_;
   std::vector<Vector> mean_values_;
   std::vector<Vector> kernel_values_;
+  std::size_t first_value_ = 0;  // The values of a summand start here.
 };
 
 }  // namespace gpclab

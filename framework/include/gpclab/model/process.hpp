@@ -13,6 +13,7 @@ struct EvaluationRequest {
   bool wants_gradient = false;
   bool wants_predictions = true;
   const NamedArrays* warm_start = nullptr;
+  bool is_final = false;
 };
 
 /// The result of inference at one setting of the hyperparameters.

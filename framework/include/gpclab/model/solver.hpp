@@ -56,6 +56,12 @@ class SiteSweeps {
   /// earlier ones of its batch have made its update improper. The default has a single batch.
   virtual void sweep_in_batches(const BatchRule& rule, const Context& context);
 
+  /// Takes the sites of a warm start, none of which is negative. The default does so in a sweep.
+  virtual void start_from(const Vector& precision, const Vector& shift, const Context& context);
+
+  /// Whether a sweep shows its rule the marginals from before the sweep, for every site.
+  [[nodiscard]] virtual bool is_simultaneous() const { return false; }
+
   [[nodiscard]] Site site(Index i) const { return {precision_[i], shift_[i]}; }
   [[nodiscard]] const Vector& precision() const { return precision_; }
   [[nodiscard]] const Vector& shift() const { return shift_; }
@@ -104,6 +110,8 @@ struct CovarianceRequest {
   const Inputs& train;
   /// Whether SiteSystem::adjoint will be called.
   bool wants_adjoint = false;
+  /// See Problem::is_final.
+  bool is_final = false;
 };
 
 class Solver : public Component {
@@ -118,6 +126,19 @@ class Solver : public Component {
   /// is that of an n x n matrix.
   [[nodiscard]] virtual double bytes(const ProblemSize& size) const {
     return sizeof(double) * size.rows * size.rows;
+  }
+
+  /// Estimates the work of one operator and of that many systems, in the units of
+  /// Inference::operations. By default it is that of a root of K that has the size `bytes`.
+  [[nodiscard]] virtual std::optional<double> operations(const ProblemSize& /*size*/,
+                                                         double /*systems*/) const {
+    return std::nullopt;
+  }
+
+  /// As Inference::with_fixed_choices, for a solver's own choices, such as of neighbours.
+  [[nodiscard]] virtual std::shared_ptr<const Solver> with_fixed_choices(
+      const CovarianceRequest& /*request*/, const Context& /*context*/) const {
+    return nullptr;
   }
 
   /// Returns the posterior of this solver that saved these arrays. The default returns null, and

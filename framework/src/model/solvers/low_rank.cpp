@@ -11,7 +11,6 @@
 #include "gpclab/model/sites.hpp"
 #include "gpclab/model/sparse.hpp"
 #include "model/solvers/dense.hpp"
-#include "model/solvers/low_rank_factor.hpp"
 #include "model/solvers/sequential_sweeps.hpp"
 
 namespace gpclab {
@@ -126,7 +125,7 @@ class LowRankSolver final : public Solver {
     const Index most = largest_rank(request.train.size(), 3);  // A fit holds up to three.
     if (sample_rank(request.prior, request.train, most)) {
       Vector left_out;
-      if (auto factor = low_rank_factor(request.prior, request.train, most, left_out)) {
+      if (auto factor = request.prior.root(request.train, most, left_out)) {
         return std::make_unique<LowRankCovariance>(request, std::move(*factor),
                                                    std::move(left_out));
       }

@@ -1,0 +1,84 @@
+// Lists of earlier rows, and the loops over rows that read them.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "gpclab/base/parallel.hpp"
+
+namespace gpclab::vecchia {
+
+/// A row's place in the order of conditioning.
+using Position = std::int32_t;
+using Positions = std::span<const Position>;
+
+/// A list for each row, one after another.
+struct Lists {
+  [[nodiscard]] Index size() const { return std::ssize(starts) - 1; }
+  [[nodiscard]] Positions operator[](Index i) const {
+    return {entries.data() + starts[i], entries.data() + starts[i + 1]};
+  }
+  /// The start of a list, with at most that many entries.
+  [[nodiscard]] Positions first(Index i, Index most) const {
+    return (*this)[i].first(std::min(most, starts[i + 1] - starts[i]));
+  }
+
+  void append(Positions list) {
+    entries.insert(entries.end(), list.begin(), list.end());
+    starts.push_back(std::ssize(entries));
+  }
+
+  std::vector<Index> starts{0};
+  std::vector<Position> entries{};
+};
+
+/// Tells in one step where a row stands in a short list. Entry k of the list has the slot
+/// kFirst + k, and all other rows have the slots below kFirst. So a loop needs no branch for them.
+/// They are several, or each write to them would wait for the last.
+class Slots {
+ public:
+  static constexpr Index kFirst = 8;
+
+  explicit Slots(Index rows) : slots_(rows) {
+    for (Position row = 0; row < rows; ++row) {
+      remove(row);
+    }
+  }
+
+  [[nodiscard]] Index operator[](Position row) const { return slots_[row]; }
+  [[nodiscard]] bool holds(Position row) const { return slots_[row] >= kFirst; }
+
+  void set(Position row, Index k) { slots_[row] = static_cast<std::uint16_t>(kFirst + k); }
+  void set(Positions list) {
+    for (Index k = 0; const Position row : list) {
+      set(row, k++);
+    }
+  }
+  void remove(Position row) { slots_[row] = row & (kFirst - 1); }
+  void remove(Positions list) {
+    std::ranges::for_each(list, [&](Position row) { remove(row); });
+  }
+
+ private:
+  std::vector<std::uint16_t> slots_;
+};
+
+/// Runs job(0, worker), ..., job(count - 1, worker) in parallel. No two jobs have the same worker
+/// at once, so they can share scratch space. The workers count from 0 to thread_count() - 1.
+inline void share_out(Index count, const std::function<void(Index k, Index worker)>& job) {
+  std::atomic<Index> next = 0;
+  parallel_for(std::min(count, thread_count()), [&](Index worker) {
+    for (Index k = next++; k < count; k = next++) {
+      job(k, worker);
+    }
+  });
+}
+
+inline std::vector<Slots> slots_for_workers(Index rows) {
+  return {static_cast<std::size_t>(thread_count()), Slots(rows)};
+}
+
+}  // namespace gpclab::vecchia

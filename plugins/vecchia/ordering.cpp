@@ -1,0 +1,126 @@
+#include "ordering.hpp"
+
+#include <limits>
+#include <numeric>
+
+namespace gpclab::vecchia {
+namespace {
+
+constexpr Index kTileRows = 256;
+
+template <class Order>
+Points in_order(const Points& points, const Order& order) {
+  return points(Eigen::seqN(0, points.rows()), order);
+}
+
+}  // namespace
+
+Ordering::Ordering(LocalTerms metric, const Inputs& train, Index most_neighbours,
+                   const Context& context)
+    : metric_(std::move(metric)) {
+  const Matrix coordinates = metric_.coordinates(train);
+  origin_ = coordinates.row(0);
+  const double extent = (coordinates.rowwise() - origin_).cwiseAbs().maxCoeff();
+  extent_ = extent > 0 ? extent : 1;
+  points_ = points_at(coordinates);
+
+  const std::vector<Position> spatial = spatial_order(points_);
+  points_ = in_order(points_, spatial);
+  add_levels(most_neighbours, context);
+  points_ = in_order(points_, rows_);
+  std::ranges::transform(rows_, rows_.begin(), [&](Index k) { return spatial[k]; });
+
+  // The last level has only the repeats that no row needs.
+  for (Index count = levels_[levels_.size() - 2].end; count > 0; count /= 2) {
+    context.checkpoint();
+    trees_.emplace_back(points_, count);
+  }
+}
+
+// Single precision hides the rounding of a common length scale, which would break a grid's ties
+// anew for each value.
+Points Ordering::points_at(const Matrix& coordinates) const {
+  constexpr double kFarthest = 1e15;  // Its square is still a float.
+  const Matrix scaled = (coordinates.rowwise() - origin_) / extent_;
+  return scaled.cwiseMax(-kFarthest).cwiseMin(kFarthest).transpose().cast<float>();
+}
+
+void Ordering::add_level(Positions level, float radius) {
+  const Index count = std::ssize(level);
+  for (const Index k : RandomStream().permutation(block_count(count, kTileRows))) {
+    const Positions tile = level.subspan(k * kTileRows, std::min(kTileRows, count - k * kTileRows));
+    const auto begin = static_cast<Position>(size());
+    rows_.insert(rows_.end(), tile.begin(), tile.end());
+    tiles_.push_back({begin, static_cast<Position>(size())});
+  }
+  levels_.push_back({radius, static_cast<Position>(size())});
+}
+
+void Ordering::add_levels(Index most_neighbours, const Context& context) {
+  const KdTree tree(points_, points_.cols());
+  std::vector<Position> left(points_.cols());
+  std::iota(left.begin(), left.end(), 0);
+  // Each point has a centre: the nearest one that has been taken.
+  std::vector<Position> centres(left.size());
+  std::vector<float> distances(left.size(), std::numeric_limits<float>::max());
+  const auto take_level = [&](float radius, const auto& takes) {
+    std::vector<Position> level;
+    std::vector<Position> others;
+    for (const Position point : left) {
+      (takes(point) ? level : others).push_back(point);
+    }
+    left = std::move(others);
+    add_level(level, radius);
+  };
+
+  for (float farthest = distances[0]; farthest >= std::numeric_limits<float>::min();
+       farthest = std::ranges::max(distances)) {
+    context.checkpoint();
+    const float radius = farthest / 2;
+    take_level(radius, [&](Position point) {
+      const bool is_far = distances[point] >= radius;
+      if (is_far) {
+        tree.claim(point, radius, centres, distances);
+      }
+      return is_far;
+    });
+  }
+  // The first repeats of an input are as near as any later ones. Searches can so leave those out,
+  // and never meet many ties.
+  std::vector<Index> repeats(centres.size());
+  take_level(0, [&](Position point) { return ++repeats[centres[point]] < most_neighbours; });
+  take_level(0, [](Position /*point*/) { return true; });
+}
+
+std::vector<Position> Ordering::nearest(const float* x, Index count, Index end) const {
+  auto tree = trees_.begin();
+  while (tree + 1 != trees_.end() && tree[1].size() >= end) {
+    ++tree;
+  }
+  return tree->nearest(x, count, std::min(end, tree->size()));
+}
+
+std::vector<Position> Ordering::neighbours(Position i, Index count) const {
+  return nearest(&points_(0, i), count, i);
+}
+
+Lists Ordering::neighbours(const Inputs& inputs, Index count) const {
+  const Points points = points_at(metric_.coordinates(inputs));
+  Lists lists;
+  for (Index k = 0; k < points.cols(); ++k) {
+    std::vector<Position> list = nearest(&points(0, k), count, size());
+    const float gap = (points_.col(list[0]) - points.col(k)).squaredNorm();
+    const auto finer =
+        std::ranges::find_if(levels_, [&](const Level& level) { return level.radius <= gap / 4; });
+    const Index end = finer == levels_.begin() ? 1 : finer[-1].end;
+    for (const Position coarse : nearest(&points(0, k), count, end)) {
+      if (std::ranges::find(list, coarse) == list.end()) {
+        list.push_back(coarse);
+      }
+    }
+    lists.append(list);
+  }
+  return lists;
+}
+
+}  // namespace gpclab::vecchia

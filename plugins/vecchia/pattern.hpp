@@ -1,0 +1,53 @@
+// Which entries the factors of the prior and of the posterior have, and which rows can be worked on
+// at the same time.
+#pragma once
+
+#include "ordering.hpp"
+
+namespace gpclab::vecchia {
+
+enum class Direction { coarse_to_fine, fine_to_coarse };
+
+/// A row's list starts with its neighbours, on which the prior conditions it. The list goes on with
+/// the earlier rows that share a later row's neighbourhood with it, so it covers the prior's
+/// precision matrix. The posterior's factor needs those too: on the neighbours alone, its log
+/// determinant can be off by several per cent.
+class Pattern {
+ public:
+  Pattern(std::shared_ptr<const Ordering> ordering, Index neighbours, const Context& context);
+
+  [[nodiscard]] const std::shared_ptr<const Ordering>& ordering() const { return ordering_; }
+  [[nodiscard]] Index size() const { return lists_.size(); }
+  [[nodiscard]] Index neighbours() const { return neighbours_; }
+  [[nodiscard]] const Lists& lists() const { return lists_; }
+  [[nodiscard]] Positions neighbours_of(Index i) const { return lists_.first(i, neighbours_); }
+  /// No list is longer. The rows up to this position list all the earlier ones.
+  [[nodiscard]] Index longest() const { return std::min(4 * neighbours_, size() - 1); }
+
+  /// Calls job(i, worker) for each row; see share_out. A job may use its own row and those on its
+  /// list, and the result is that of going through the rows one by one in this direction.
+  void for_each_row(Direction direction, const auto& job) const {
+    const bool is_forward = direction == Direction::coarse_to_fine;
+    for (std::size_t k = 0; k < waves_.size(); ++k) {
+      const std::vector<Tile>& wave = waves_[is_forward ? k : waves_.size() - 1 - k];
+      share_out(std::ssize(wave), [&](Index tile, Index worker) {
+        const auto [begin, end] = wave[tile];
+        for (Position step = 0; step < end - begin; ++step) {
+          job(is_forward ? begin + step : end - 1 - step, worker);
+        }
+      });
+    }
+  }
+
+ private:
+  [[nodiscard]] Lists with_shared_neighbours(const Lists& nearest, const Context& context) const;
+  void schedule();
+
+  std::shared_ptr<const Ordering> ordering_;
+  Index neighbours_;
+  Lists lists_;
+  /// No two tiles of a wave use the same row.
+  std::vector<std::vector<Tile>> waves_;
+};
+
+}  // namespace gpclab::vecchia
