@@ -57,7 +57,7 @@ class Batch {
     Vector left(m_ + 1);
     for (const Block& block : blocks_) {
       const Index size = block.inputs.size();
-      Matrix sum = Matrix::Zero(size + 1, size + 1);
+      Matrix sum = Matrix::Zero(size, size);
       for (Index lane = block.first; lane < block.first + block.count; ++lane) {
         beta << -b.row(lane).transpose(), 1;
         left << u.row(lane).transpose(), 0;
@@ -71,7 +71,7 @@ class Batch {
         }
       }
       sum.diagonal() *= 1 + all_.nugget;
-      all_.kernel.backpropagate(block.inputs, sum.bottomRightCorner(size, size), gradients);
+      all_.kernel.backpropagate(block.inputs, std::move(sum), gradients);
     }
   }
 
@@ -88,14 +88,14 @@ class Batch {
     return lower_.middleCols(j * (2 * m_ + 3 - j) / 2, m_ + 1 - j);
   }
 
-  /// Returns the union of some lanes' neighbourhoods, and numbers their members in it from 1. A
-  /// missing neighbour is 0.
+  /// Returns the union of some lanes' neighbourhoods, and numbers their members in it. A
+  /// missing neighbour is the first member, and later gets no variance.
   std::vector<Index> unite(Index first, Index count) {
     std::vector<Index> rows;
     const auto member = [&](Position row) {
       if (!slots_.holds(row)) {
-        rows.push_back(row);
         slots_.set(row, std::ssize(rows));
+        rows.push_back(row);
       }
       return slots_[row] - Slots::kFirst;
     };
@@ -120,17 +120,18 @@ class Batch {
     }
     const Inputs& inputs =
         blocks_.emplace_back(Block{first, count, all_.inputs.select(rows)}).inputs;
-    Matrix gram(size + 1, size + 1);
-    gram.row(0).setZero();
-    gram.col(0).setZero();
-    gram.bottomRightCorner(size, size) = all_.kernel.cross(inputs, inputs);
+    const Matrix gram = all_.kernel.cross(inputs, inputs);
     for (Index lane = first; lane < first + count; ++lane) {
       const Index* const members = &members_(0, lane);
-      for (Index j = 0, entry = 0; j <= m_; ++j) {
+      double* entry = &lower_(lane, 0);
+      for (Index j = 0; j <= m_; ++j) {
         const double* const from = &gram(0, members[j]);
-        for (Index i = j; i <= m_; ++i) {
-          lower_(lane, entry++) = from[members[i]];
+        for (Index i = j; i <= m_; ++i, entry += kLanes) {
+          *entry = from[members[i]];
         }
+      }
+      for (Index j = std::ssize(all_.lists.first(first_ + lane, m_)); j < m_; ++j) {
+        column(j)(lane, 0) = 0;
       }
     }
   }

@@ -68,7 +68,7 @@ struct Iteration {
 
 Latent solve(const Factor& factor, Vector v) {
   Vector z = Vector::Zero(v.size());
-  const Iteration iteration(factor, factor.from_weights(std::move(v), z), 1e-10);
+  const Iteration iteration(factor, factor.from_weights(std::move(v), z), 1e-9);
   Latent found;
   factor.to_latent(iteration.solution, found.values, z);
   found.weights = factor.prior().weights(z);
@@ -85,7 +85,7 @@ Evidence missing_log_determinant(const Factor& factor, RandomStream random) {
     const std::vector<std::uint64_t> bits = random.bits(e.size());
     const Vector probe = Vector::NullaryExpr(
         e.size(), [&](Index i) { return (bits[i] & 1U) != 0 ? scale[i] : -scale[i]; });
-    form = Iteration(factor, probe, 1e-2 / std::sqrt(e.size())).log_form();
+    form = Iteration(factor, probe, 0.1 / std::sqrt(e.size())).log_form();
   }
   return {forms.mean(), Evidence::Kind::estimate,
           std::sqrt((forms - forms.mean()).square().sum() / (kProbes * (kProbes - 1)))};

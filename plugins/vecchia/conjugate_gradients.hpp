@@ -12,7 +12,7 @@ struct Latent {
   Vector weights;
 };
 
-/// Solves (K⁻¹ + T) x = v to about ten digits. Throws NumericalError if that fails.
+/// Solves (K⁻¹ + T) x = v to about nine digits. Throws NumericalError if that fails.
 Latent solve(const Factor& factor, Vector v);
 
 /// Estimates what the factor's log determinant lacks, with a standard error.

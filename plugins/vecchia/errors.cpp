@@ -29,6 +29,19 @@ double gain_from_more_neighbours(const Approximation& prior, const Vector& preci
                            2;
 }
 
+/// The evidence has the derivative ½ (a_i² - R_ii) in K_ii, where R = T - T Σ T. Where the gain is
+/// sure to be tiny, T stands in for R.
+double gain_without_nugget(const Approximation& prior, const FactoredSystem& system,
+                           const Vector& a) {
+  const Array noise = prior.nugget * prior.terms.local.variance(prior.inputs);
+  const Array tau = system.factor().precision();
+  Array r = tau;
+  if ((noise * tau.abs()).sum() > 1e-3) {
+    r -= tau.square() * system.variances(SelectedInverse(system.factor())).array();
+  }
+  return (noise * (r - a.array().square())).sum() / 2;
+}
+
 }  // namespace
 
 void report_errors(const Approximation& prior, const Sites& sites, Summary& summary,
@@ -54,12 +67,8 @@ void report_errors(const Approximation& prior, const Sites& sites, Summary& summ
         exact_gain, std_error));
   }
 
-  // The evidence has the derivative ½ (a_i² - R_ii) in K_ii, where R = T - T Σ T.
-  const Array tau = precision;
-  const Array r = tau - tau.square() * system->variances(SelectedInverse(system->factor())).array();
   const double nugget_gain = diagnostics["evidence_gain_no_nugget"] =
-      prior.nugget / 2 *
-      prior.terms.local.variance(prior.inputs).dot((r - a.array().square()).matrix());
+      gain_without_nugget(prior, *system, a);
   if (std::abs(nugget_gain) > 1) {
     context.warn(
         fmt::format("the solver adds {:g} of each latent variance as noise, without which the log "

@@ -5,6 +5,25 @@
 #include "gpclab/numerics/special.hpp"
 
 namespace gpclab::vecchia {
+namespace {
+
+/// What one column of the update R += b ρᵀ + h cᵀ has in common.
+struct Column {
+  double rho;
+  double c;
+};
+
+/// Adds a row of that update to the entries of these columns. This loop takes most of a fit's time.
+inline void add_to_row(double b, double h, const Column* columns, const Slots& slots,
+                       Positions list, double* entries) {
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < list.size(); ++k) {
+    const Column& column = columns[slots[list[k]]];
+    entries[k] += b * column.rho + h * column.c;
+  }
+}
+
+}  // namespace
 
 Factor::Factor(const SparsePrior& prior, Vector precision)
     : prior_(prior),
@@ -16,9 +35,8 @@ Factor::Factor(const SparsePrior& prior, Vector precision)
       lower_(allocate(std::ssize(lists_.entries), 1)) {
   lower_.setZero();
   std::vector<Slots> all_slots = slots_for_workers(pattern_.size());
-  // Each slot has its ρ and its c.
-  std::vector<Eigen::Matrix2Xd> all_pairs(
-      all_slots.size(), Eigen::Matrix2Xd::Zero(2, Slots::kFirst + pattern_.longest()));
+  std::vector all_columns(all_slots.size(),
+                          std::vector<Column>(Slots::kFirst + pattern_.longest()));
   pattern_.for_each_row(Direction::fine_to_coarse, [&](Position i, Index worker) {
     if (!(s(i) > 0)) {
       throw NumericalError(
@@ -29,22 +47,21 @@ Factor::Factor(const SparsePrior& prior, Vector precision)
     const double e = variances_[i] = prior_.d(i) * inverse;
     const Positions list = lists_[i];
     const Index count = std::ssize(list);
-    const auto b = [&, end = pattern_.neighbours()](Index k) {
-      return k < end ? prior_.b(i)[k] : 0;
-    };
+    const Index near = pattern_.neighbours();
+    const double* const b = prior_.b(i);
+    const double* const own = rho(i);
     Slots& slots = all_slots[worker];
-    Eigen::Matrix2Xd& pairs = all_pairs[worker];
+    Column* const columns = all_columns[worker].data();
     slots.set(list);
     for (Index k = 0; k < count; ++k) {
-      pairs.col(Slots::kFirst + k) << rho(i)[k], inverse * b(k) - e * rho(i)[k];
+      columns[Slots::kFirst + k] = {own[k], (k < near ? inverse * b[k] : 0) - e * own[k]};
     }
     for (Index k = 0; k < count; ++k) {
-      const Eigen::Vector2d own(b(k), rho(i)[k] + diagonal_[i] * b(k));
-      diagonal_[list[k]] += own.dot(pairs.col(Slots::kFirst + k));
-      double* entry = lower_.data() + lists_.starts[list[k]];
-      for (const Position other : lists_[list[k]]) {
-        *entry++ += own.dot(pairs.col(slots[other]));
-      }
+      const Position j = list[k];
+      const double b_j = k < near ? b[k] : 0;
+      const double h = own[k] + diagonal_[i] * b_j;
+      diagonal_[j] += b_j * own[k] + h * columns[Slots::kFirst + k].c;
+      add_to_row(b_j, h, columns, slots, lists_[j], lower_.data() + lists_.starts[j]);
     }
     slots.remove(list);
   });
@@ -85,8 +102,16 @@ void Factor::to_latent(const Vector& y, Vector& x, Vector& z) const {
 Vector Factor::from_weights(Vector v, const Vector& z) const {
   pattern_.for_each_row(Direction::fine_to_coarse, [&](Position i, Index /*worker*/) {
     const double y = v[i] += z[i];
-    scatter(y / s(i) - z[i], prior_.b(i), pattern_.neighbours_of(i), v.data());
-    scatter(-variances_[i] * y, rho(i), lists_[i], v.data());
+    const double of_b = y / s(i) - z[i];
+    const double of_rho = -variances_[i] * y;
+    const Positions near = pattern_.neighbours_of(i);
+    const double* const b = prior_.b(i);
+    const double* const own = rho(i);
+    double* const into = v.data();
+    for (std::size_t k = 0; k < near.size(); ++k) {
+      into[near[k]] += of_b * b[k] + of_rho * own[k];
+    }
+    scatter(of_rho, own + near.size(), lists_[i].subspan(near.size()), into);
   });
   return v;
 }

@@ -1,6 +1,7 @@
 #include "pattern.hpp"
 
 #include <numeric>
+#include <ranges>
 
 namespace gpclab::vecchia {
 namespace {
@@ -26,18 +27,20 @@ Lists lists_of(const Ordering& ordering, const Context& context, const auto& lis
   return all;
 }
 
-/// Lists for each row the rows that list it.
-Lists transposed(const Lists& lists) {
-  Lists later{std::vector<Index>(lists.size() + 2), std::vector<Position>(lists.entries.size())};
-  for (const Position j : lists.entries) {
-    ++later.starts[j + 2];
-  }
-  std::partial_sum(later.starts.begin(), later.starts.end(), later.starts.begin());
-  for (Position i = 0; i < lists.size(); ++i) {
-    for (const Position j : lists[i]) {
-      later.entries[later.starts[j + 1]++] = i;
+/// Lists for each row the rows that have it among the entries from `begin` to `end` of their lists.
+Lists transposed(const Lists& lists, Index begin, Index end) {
+  const auto for_each_entry = [&](const auto& job) {
+    for (Position i = 0; i < lists.size(); ++i) {
+      for (const Position j : lists.first(i, end) | std::views::drop(begin)) {
+        job(i, j);
+      }
     }
-  }
+  };
+  Lists later{std::vector<Index>(lists.size() + 2)};
+  for_each_entry([&](Position /*i*/, Position j) { ++later.starts[j + 2]; });
+  std::partial_sum(later.starts.begin(), later.starts.end(), later.starts.begin());
+  later.entries.resize(later.starts.back());
+  for_each_entry([&](Position i, Position j) { later.entries[later.starts[j + 1]++] = i; });
   later.starts.pop_back();
   return later;
 }
@@ -53,25 +56,37 @@ Pattern::Pattern(std::shared_ptr<const Ordering> ordering, Index neighbours, con
   schedule();
 }
 
+// Far neighbours have small coefficients, so a pair of them is left out. That halves the work.
 Lists Pattern::with_shared_neighbours(const Lists& nearest, const Context& context) const {
-  const Lists later = transposed(nearest);
+  const Index near = (2 * neighbours_ + 4) / 5;
+  const Lists near_to = transposed(nearest, 0, near);
+  const Lists far_to = transposed(nearest, near, neighbours_);
   std::vector<Slots> all_slots = slots_for_workers(size());
   return lists_of(*ordering_, context, [&](Position j, Index worker) {
     Slots& slots = all_slots[worker];
     std::vector<Position> list;
-    list.reserve(longest());
-    const auto add = [&](Position row) {
-      if (!slots.holds(row) && row < j) {
-        slots.set(row, 0);
-        list.push_back(row);
+    // Whether a row is new cannot be predicted, so this has no branch.
+    const auto add = [&](Positions rows) {
+      std::size_t size = list.size();
+      list.resize(size + rows.size());
+      for (const Position row : rows) {
+        list[size] = row;
+        size += static_cast<std::size_t>(row < j) & static_cast<std::size_t>(!slots.holds(row));
       }
+      const std::size_t old = list.size() - rows.size();
+      list.resize(size);
+      slots.set(Positions(list).subspan(old));
     };
-    std::ranges::for_each(nearest[j], add);
-    for (const Position i : later[j]) {
-      std::ranges::for_each(nearest[i], add);
+    list.reserve(longest() + neighbours_);
+    add(nearest[j]);
+    for (const Position i : near_to[j]) {
+      add(nearest[i]);
+    }
+    for (const Position i : far_to[j]) {
+      add(nearest.first(i, near));
     }
     for (Position row = 0; j <= longest() && row < j; ++row) {
-      add(row);
+      add({&row, 1});
     }
     slots.remove(list);
     if (std::ssize(list) > longest()) {

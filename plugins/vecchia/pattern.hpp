@@ -9,9 +9,9 @@ namespace gpclab::vecchia {
 enum class Direction { coarse_to_fine, fine_to_coarse };
 
 /// A row's list starts with its neighbours, on which the prior conditions it. The list goes on with
-/// the earlier rows that share a later row's neighbourhood with it, so it covers the prior's
-/// precision matrix. The posterior's factor needs those too: on the neighbours alone, its log
-/// determinant can be off by several per cent.
+/// the earlier rows that share a later row's neighbourhood with it, so it covers the larger entries
+/// of the prior's precision matrix. The posterior's factor needs those too: on the neighbours
+/// alone, its log determinant can be off by several per cent.
 class Pattern {
  public:
   Pattern(std::shared_ptr<const Ordering> ordering, Index neighbours, const Context& context);

@@ -23,6 +23,7 @@ inline double gather(const double* values, Positions list, const double* x) {
 
 /// x[list[k]] += factor values[k].
 inline void scatter(double factor, const double* values, Positions list, double* x) {
+#pragma GCC unroll 4
   for (std::size_t k = 0; k < list.size(); ++k) {
     x[list[k]] += factor * values[k];
   }

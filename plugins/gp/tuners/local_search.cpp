@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpclab/model/solver.hpp"
+#include "quasi_newton.hpp"
 
 namespace gpclab::tuners {
 namespace {
@@ -14,6 +15,63 @@ constexpr double kStallAllowance = 50;
 // An approximate gradient vanishes a little way from the peak, where gains below this are out of
 // reach.
 constexpr double kApproximateGain = 1e-4;
+
+/// The log evidence and the log prior at a point. It keeps the search's trace and warm start.
+ObjectiveValue evaluate(LocalSearch& result, const TuningProblem& problem,
+                        const SearchSettings& settings, const Vector& point, Vector* gradient,
+                        const Context& context) {
+  const HyperparameterSpace& space = problem.space;
+  std::string warning;
+  Context trial = trial_context(context);
+  trial.on_warning = [&](const std::string& message) { warning = message; };
+  const auto& [process, inference] = result.choices.value();
+  Evaluation at =
+      process.evaluate(*inference, problem.train, space.values(point),
+                       {.wants_gradient = gradient != nullptr,
+                        .wants_predictions = false,
+                        .warm_start = result.warm_start ? &*result.warm_start : nullptr},
+                       trial);
+  if (!at.summary.log_evidence || (gradient != nullptr && !at.gradient)) {
+    throw NumericalError(warning.empty() ? "the inference method gives no evidence" : warning);
+  }
+  if (at.summary.status != Status::converged && result.failures++ == 0) {
+    result.first_failure = warning;
+  }
+  if (settings.warm_start && !at.warm_start.empty()) {
+    result.warm_start = std::move(at.warm_start);
+  }
+  result.approximate_gradient = at.approximate_gradient;
+  if (gradient != nullptr) {
+    *gradient = space.free_part(*at.gradient);
+  }
+  context.progress(fmt::format("tuning: log evidence {:.4f}", at.summary.log_evidence->value));
+  result.trace.push_back(at.summary.log_evidence->value + space.log_prior(point, gradient));
+  return {result.trace.back(), at.summary.log_evidence->std_error.value_or(
+                                   at.approximate_gradient ? kApproximateGain : 0)};
+}
+
+/// Its objective refers to all the arguments but the start.
+Search search_of(LocalSearch& result, const TuningProblem& problem, const SearchSettings& settings,
+                 const Vector& start, const Context& context) {
+  const auto objective = [&](const Vector& point,
+                             Vector* gradient) -> std::optional<ObjectiveValue> {
+    try {
+      return evaluate(result, problem, settings, point, gradient, context);
+    } catch (const NumericalError& error) {
+      if (result.failures++ == 0) {
+        result.first_failure = error.what();
+      }
+      return std::nullopt;
+    }
+  };
+  return {objective,
+          start,
+          problem.space.lower(),
+          problem.space.upper(),
+          problem.inference->has_gradient(),
+          settings.tolerance,
+          settings.max_evaluations};
+}
 
 }  // namespace
 
@@ -33,58 +91,39 @@ FixedChoices::FixedChoices(const TuningProblem& problem, const ParameterValues& 
 }
 
 LocalSearch search_from(const TuningProblem& problem, const SearchSettings& settings,
-                        const Vector& start, const Context& context) {
-  const HyperparameterSpace& space = problem.space;
-  std::string warning;
-  Context trial = trial_context(context);
-  trial.on_warning = [&](const std::string& message) { warning = message; };
-
-  LocalSearch result;
-  std::optional<NamedArrays>& warm_start = result.warm_start;
-  const auto evaluate = [&](const Vector& point, Vector* gradient) {
-    const auto& [process, inference] = *result.choices;
-    Evaluation at = process.evaluate(*inference, problem.train, space.values(point),
-                                     {.wants_gradient = gradient != nullptr,
-                                      .wants_predictions = false,
-                                      .warm_start = warm_start ? &*warm_start : nullptr},
-                                     trial);
-    if (!at.summary.log_evidence || (gradient != nullptr && !at.gradient)) {
-      throw NumericalError(warning.empty() ? "the inference method gives no evidence" : warning);
+                        const Vector& start, const Context& context, Matrix curvature) {
+  LocalSearch result{.curvature = std::move(curvature)};
+  try {
+    result.choices.emplace(problem, problem.space.values(start), context);
+  } catch (const NumericalError& error) {
+    return {.maximum = {.evaluations = 1}, .failures = 1, .first_failure = error.what()};
+  }
+  Search search = search_of(result, problem, settings, start, context);
+  if (result.curvature.size() > 0) {
+    result.maximum = maximize_nearby(search, result.curvature, settings.tolerance);
+    if (result.maximum.stop != Maximum::Stop::stalled) {
+      return result;
     }
-    if (at.summary.status != Status::converged && result.failures++ == 0) {
-      result.first_failure = warning;
-    }
-    if (settings.warm_start && !at.warm_start.empty()) {
-      warm_start = std::move(at.warm_start);
-    }
-    result.approximate_gradient = at.approximate_gradient;
-    if (gradient != nullptr) {
-      *gradient = space.free_part(*at.gradient);
-    }
-    context.progress(fmt::format("tuning: log evidence {:.4f}", at.summary.log_evidence->value));
-    result.trace.push_back(at.summary.log_evidence->value + space.log_prior(point, gradient));
-    return ObjectiveValue{result.trace.back(), at.summary.log_evidence->std_error.value_or(
-                                                   at.approximate_gradient ? kApproximateGain : 0)};
-  };
-  const auto objective = [&](const Vector& point,
-                             Vector* gradient) -> std::optional<ObjectiveValue> {
-    try {
-      warning.clear();
-      if (!result.choices) {
-        result.choices.emplace(problem, space.values(start), context);
-      }
-      return evaluate(point, gradient);
-    } catch (const NumericalError& error) {
-      if (result.failures++ == 0) {
-        result.first_failure = error.what();
-      }
-      return std::nullopt;
-    }
-  };
-  result.maximum =
-      maximize({objective, start, space.lower(), space.upper(), problem.inference->has_gradient(),
-                settings.tolerance, settings.max_evaluations});
+    result.curvature = Matrix();
+    search.start = result.maximum.position;
+  }
+  // An iterative solver leaves too few digits for a tiny gradient. At unit curvature, this one
+  // leaves a gain of the tolerance.
+  if (result.choices->process.solver != problem.process.solver) {
+    search.tolerance = std::max(settings.tolerance, std::sqrt(2 * settings.tolerance));
+  }
+  const Index earlier = result.maximum.evaluations;
+  result.maximum = maximize(search);
+  result.maximum.evaluations += earlier;
   return result;
+}
+
+void add_curvature(LocalSearch& search, const TuningProblem& problem,
+                   const SearchSettings& settings, const Context& context) {
+  if (search.curvature.size() == 0) {
+    search.curvature =
+        curvature_at_start(search_of(search, problem, settings, search.maximum.position, context));
+  }
 }
 
 Tuning outcome_of(const LocalSearch& search, const TuningProblem& problem,

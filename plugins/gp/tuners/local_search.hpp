@@ -36,10 +36,17 @@ struct LocalSearch {
   std::vector<double> trace{};
   /// The last point that was tried left this.
   std::optional<NamedArrays> warm_start{};
+  /// Minus the Hessian at the maximum, if the search has estimated it.
+  Matrix curvature{};
 };
 
+/// A start that is known to be near the peak comes with a guess of the curvature there.
 LocalSearch search_from(const TuningProblem& problem, const SearchSettings& settings,
-                        const Vector& start, const Context& context);
+                        const Vector& start, const Context& context, Matrix curvature = {});
+
+/// Estimates the curvature where a search ended, if it has not done so. That may fail.
+void add_curvature(LocalSearch& search, const TuningProblem& problem,
+                   const SearchSettings& settings, const Context& context);
 
 /// Says where a search ended, whether it converged, and why it stopped. It counts no evaluations.
 Tuning outcome_of(const LocalSearch& search, const TuningProblem& problem,

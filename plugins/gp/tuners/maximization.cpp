@@ -10,6 +10,7 @@
 #include "gpclab/base/parallel.hpp"
 #include "local_search.hpp"
 #include "starts.hpp"
+#include "subset.hpp"
 
 namespace gpclab::tuners {
 namespace {
@@ -46,11 +47,58 @@ struct Searches {
   double unexplained = 0;
 };
 
+Searches search_all(const TuningProblem& problem, const SearchSettings& settings,
+                    const Context& context);
+
+/// The log evidence where a search ended, less that of a model without features.
+double gain_of(const Maximum& top, const TuningProblem& problem) {
+  return top.value - problem.space.log_prior(top.position, nullptr) -
+         featureless_log_evidence(*problem.process.likelihood, problem.train);
+}
+
+/// Under a solver for many rows, a subset finds the peak and its curvature, and all the rows then
+/// need only a few steps. A subset that finds no clear pattern is of no use.
+// NOLINTNEXTLINE(misc-no-recursion): the subset starts from a subset of its own.
+LocalSearch first_search(const TuningProblem& problem, const SearchSettings& settings,
+                         const Context& context) {
+  constexpr Index kFewestRows = 1500;
+  constexpr Index kRatio = 6;
+  constexpr double kClearGain = 20;
+  // More rows in the same region tell less than as many in a new one would.
+  constexpr double kCurvatureGrowth = 4;
+  const Index count = problem.train.size() / kRatio;
+  if (problem.process.solver && problem.inference->has_gradient() && count >= kFewestRows) {
+    Process process = problem.process;
+    process.on_evaluation =
+        nullptr;  // Its evidences are not comparable with those of all the rows.
+    const Dataset some = problem.train.select(spread_and_clumped_rows(problem.train.inputs, count));
+    const TuningProblem part{process, some, problem.space, problem.inference};
+    const SearchSettings roughly{0, std::max(settings.tolerance, 0.05), settings.max_evaluations,
+                                 settings.warm_start};
+    Context inner = context.quiet();
+    inner.on_progress = [&](const std::string& /*message*/) {
+      context.progress(fmt::format("tuning on {} of the rows", some.size()));
+    };
+    LocalSearch start = search_all(part, roughly, inner).best;
+    if (start.maximum.stop != Maximum::Stop::undefined &&
+        gain_of(start.maximum, part) > kClearGain) {
+      add_curvature(start, part, roughly, inner);
+      start.choices.reset();
+      LocalSearch found = search_from(problem, settings, start.maximum.position, context,
+                                      kCurvatureGrowth * start.curvature);
+      if (found.maximum.stop != Maximum::Stop::undefined) {
+        return found;
+      }
+    }
+  }
+  return search_from(problem, settings, problem.space.start(), context);
+}
+
 /// Searches from the start, and then from shorter length scales while the residuals call for them.
 Searches search_finer_scales(const TuningProblem& problem, const Starts& starts,
                              const SearchSettings& settings, const Context& context) {
   const HyperparameterSpace& space = problem.space;
-  Searches all{search_from(problem, settings, space.start(), context)};
+  Searches all{first_search(problem, settings, context)};
   if (!starts.may_shorten() || all.best.maximum.stop == Maximum::Stop::undefined) {
     return all;
   }
@@ -143,9 +191,7 @@ void require_started(const LocalSearch& search) {
 
 /// Trying many length scales can find a pattern in noise, or one that the model cannot follow.
 void warn_of_small_gain(const Searches& all, const TuningProblem& problem, const Context& context) {
-  const Maximum& top = all.best.maximum;
-  const double gain = top.value - problem.space.log_prior(top.position, nullptr) -
-                      featureless_log_evidence(*problem.process.likelihood, problem.train);
+  const double gain = gain_of(all.best.maximum, problem);
   if (gain < kChanceGain && all.unexplained > kChanceScore) {
     context.warn(
         "nearby rows have similar targets, but the model could not fit them at a length scale that "
@@ -208,8 +254,10 @@ Tuning maximize_evidence(const TuningProblem& problem, const SearchSettings& set
   require_started(all.best);
 
   // A guide, or choices that were made at a start, only lead to the start of one more search.
+  // A search that has kept its curvature started near its end, so its choices still hold.
   std::optional<LocalSearch> refined;
-  if (all.best.choices->differ_from(problem)) {
+  if (first.inference != problem.inference ||
+      (all.best.choices->differ_from(problem) && all.best.curvature.size() == 0)) {
     refined = search_from(problem, settings, all.best.maximum.position, context);
     require_started(*refined);
   }
