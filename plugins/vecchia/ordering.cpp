@@ -106,16 +106,21 @@ std::vector<Position> Ordering::neighbours(Position i, Index count) const {
 
 Lists Ordering::neighbours(const Inputs& inputs, Index count) const {
   const Points points = points_at(metric_.coordinates(inputs));
+  const Index distinct = levels_[levels_.size() - 3].end;
   Lists lists;
   for (Index k = 0; k < points.cols(); ++k) {
-    std::vector<Position> list = nearest(&points(0, k), count, size());
+    std::vector<Position> list = nearest(&points(0, k), count, distinct);
     const float gap = (points_.col(list[0]) - points.col(k)).squaredNorm();
     const auto finer =
         std::ranges::find_if(levels_, [&](const Level& level) { return level.radius <= gap / 4; });
-    const Index end = finer == levels_.begin() ? 1 : finer[-1].end;
-    for (const Position coarse : nearest(&points(0, k), count, end)) {
-      if (std::ranges::find(list, coarse) == list.end()) {
-        list.push_back(coarse);
+    for (const Index end : {finer == levels_.begin() ? distinct : finer[-1].end, size()}) {
+      if (end == distinct) {
+        continue;
+      }
+      for (const Position other : nearest(&points(0, k), count, end)) {
+        if (std::ranges::find(list, other) == list.end()) {
+          list.push_back(other);
+        }
       }
     }
     lists.append(list);

@@ -29,8 +29,8 @@ class Ordering {
 
   /// The nearest earlier positions, the nearest first.
   [[nodiscard]] std::vector<Position> neighbours(Position i, Index count) const;
-  /// Each new input gets the `count` nearest positions. Those may all lie in one clump, so it also
-  /// gets the nearest of those that would come before it in the order.
+  /// Each new input gets the `count` nearest distinct inputs. Those may all lie in one clump, so it
+  /// also gets the nearest of those that would come before it in the order, and the nearest of all.
   [[nodiscard]] Lists neighbours(const Inputs& inputs, Index count) const;
 
   /// The squared distance between two positions.
@@ -54,6 +54,7 @@ class Ordering {
   double extent_ = 1;
   Points points_;
   std::vector<Index> rows_;
+  /// The last two hold the repeats.
   std::vector<Level> levels_;
   std::vector<Tile> tiles_;
   /// The first holds every position that can be a neighbour, and each next one the first half.

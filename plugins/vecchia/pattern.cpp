@@ -56,9 +56,8 @@ Pattern::Pattern(std::shared_ptr<const Ordering> ordering, Index neighbours, con
   schedule();
 }
 
-// Far neighbours have small coefficients, so a pair of them is left out. That halves the work.
 Lists Pattern::with_shared_neighbours(const Lists& nearest, const Context& context) const {
-  const Index near = (2 * neighbours_ + 4) / 5;
+  const Index near = near_neighbours();
   const Lists near_to = transposed(nearest, 0, near);
   const Lists far_to = transposed(nearest, near, neighbours_);
   std::vector<Slots> all_slots = slots_for_workers(size());

@@ -21,6 +21,9 @@ class Pattern {
   [[nodiscard]] Index neighbours() const { return neighbours_; }
   [[nodiscard]] const Lists& lists() const { return lists_; }
   [[nodiscard]] Positions neighbours_of(Index i) const { return lists_.first(i, neighbours_); }
+  /// The neighbours after this many are far. They have small coefficients, so the lists leave out a
+  /// pair of them, which halves the work.
+  [[nodiscard]] Index near_neighbours() const { return (2 * neighbours_ + 4) / 5; }
   /// No list is longer. The rows up to this position list all the earlier ones.
   [[nodiscard]] Index longest() const { return std::min(4 * neighbours_, size() - 1); }
 

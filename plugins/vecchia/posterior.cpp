@@ -25,9 +25,12 @@ VecchiaPosterior::Conditioned VecchiaPosterior::condition(const Inputs& inputs) 
     entry = static_cast<Position>(std::ranges::lower_bound(used, entry) - used.begin());
   }
   Inputs all = prior_->inputs.select(used).followed_by(inputs);
-  Conditionals conditionals = Neighbourhoods{prior_->terms.local, prior_->nugget, all, members,
-                                             std::min(2 * count, pattern.size())}
-                                  .conditionals({});
+  Index longest = 0;
+  for (Index i = 0; i < members.size(); ++i) {
+    longest = std::max(longest, std::ssize(members[i]));
+  }
+  Conditionals conditionals =
+      Neighbourhoods{prior_->terms.local, prior_->nugget, all, members, longest}.conditionals({});
   return {std::move(neighbours), std::move(all), std::move(members), std::move(conditionals)};
 }
 

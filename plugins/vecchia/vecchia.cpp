@@ -72,17 +72,15 @@ class VecchiaCovariance final : public CovarianceOperator {
   bool is_final_;
 };
 
-/// Integrating out a row can only add to the precision of the others. Under a very smooth kernel,
-/// the coefficients are so large that the factor's dropped entries take much of it away instead.
-bool has_sound_factor(const Approximation& prior) {
-  const Array variance = prior.terms.local.variance(prior.inputs);
-  try {
-    const Factor factor(prior.local, (variance > 0).select(0.1 / variance, 0));
-    return (variance == 0 || 2 * factor.gathered_precision().array() >= factor.precision().array())
-        .all();
-  } catch (const NumericalError&) {
-    return false;
-  }
+/// The posterior's factor drops products of far neighbours' coefficients, and can break down if
+/// their sizes sum to 10 or more. They stay near 3 under a Matérn kernel. Under a squared
+/// exponential, they are those of a polynomial of high degree, until a nugget tames them.
+bool has_small_far_coefficients(const SparsePrior& prior) {
+  constexpr double kLargestSum = 6;
+  const Pattern& pattern = *prior.pattern;
+  const auto far = prior.conditionals.coefficients.bottomRightCorner(
+      pattern.neighbours() - pattern.near_neighbours(), pattern.size() - 1 - pattern.longest());
+  return far.size() == 0 || far.cwiseAbs().colwise().sum().maxCoeff() < kLargestSum;
 }
 
 class Vecchia final : public Solver {
@@ -176,8 +174,8 @@ class Vecchia final : public Solver {
     if (nugget) {
       return with_nugget(*nugget);
     }
-    for (const double share : {1e-10, 1e-7, 1e-5, 1e-4, 1e-3}) {
-      if (auto prior = with_nugget(share); has_sound_factor(*prior)) {
+    for (const double share : {1e-10, 1e-4, 1e-3}) {
+      if (auto prior = with_nugget(share); has_small_far_coefficients(prior->local)) {
         return prior;
       }
     }
