@@ -91,6 +91,10 @@ void print_fit(const FitResult& fit) {
   if (const auto& evidence = summary.log_evidence) {
     rows.push_back({"log evidence", evidence_text(*evidence)});
   }
+  if (const auto gain = summary.diagnostics.find("evidence_gain_more_neighbours");
+      gain != summary.diagnostics.end()) {
+    rows.push_back({"with more neighbours", fmt::format("it moves by {:+.2f}", gain->second)});
+  }
   for (const char* name : {"calibration_factor", "inducing", "samples", "r_hat",
                            "effective_sample_size", "divergences"}) {
     if (const auto found = summary.diagnostics.find(name); found != summary.diagnostics.end()) {
