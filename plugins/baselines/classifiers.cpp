@@ -170,12 +170,14 @@ class GaussianClassifier final : public Baseline {
       }
       factors.middleCols(c * d, d) = covariance.triangularView<Eigen::Lower>();
     }
-    return {{"means", means}, {"factors", factors}};
+    return {{"means", means}, {"factors", factors}, {"counts", counts}};
   }
 
   [[nodiscard]] Prediction apply(const Setting& setting, const NamedArrays& learnt,
                                  const Inputs& inputs) const override {
-    const Vector counts = class_weights(setting.train.targets);
+    // An older model does not store the counts.
+    const Vector counts = learnt.contains("counts") ? Vector(learnt.at("counts"))
+                                                    : class_weights(setting.train.targets);
     Matrix logs(inputs.size(), counts.size());
     for (Index c = 0; c < counts.size(); ++c) {
       const MatrixView factor =
@@ -190,10 +192,14 @@ class GaussianClassifier final : public Baseline {
 
  private:
   [[nodiscard]] std::vector<Shape> shapes(const Dataset& train,
-                                          const NamedArrays& /*saved*/) const override {
+                                          const NamedArrays& saved) const override {
     const Index d = train.inputs.dimension();
     const Index classes = train.targets.class_count();
-    return {{"means", classes, d}, {"factors", d, d * classes}};
+    std::vector<Shape> all{{"means", classes, d}, {"factors", d, d * classes}};
+    if (saved.contains("counts")) {
+      all.push_back({"counts", classes, 1});
+    }
+    return all;
   }
 
   [[nodiscard]] double numbers_held(double rows, double features, double outputs) const override {

@@ -1,5 +1,5 @@
 # The benchmarks compile as one unit, and main.cpp makes a program of each.
-set(names coverage expected_time inference many_classes memory peers rates reading samplers scaling tuning)
+set(names coverage expected_time inference many_classes many_rows memory peers rates reading samplers scaling tuning)
 list(TRANSFORM names APPEND .cpp OUTPUT_VARIABLE sources)
 add_library(all_benchmarks OBJECT)
 add_unit(all_benchmarks benchmarks ${sources})

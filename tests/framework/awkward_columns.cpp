@@ -109,12 +109,12 @@ TEST_CASE("Indicators that memory cannot hold are refused before they are made")
     return Dataset{Inputs({Matrix(rows, 0), {}, {column}}), {Matrix::Zero(rows, 1), {"p", "q"}}};
   };
   const MemoryLimit limit(1e6);
-  // Two copies of 1000 x 100 numbers take 1.6 MB.
+  // 2000 x 100 numbers take 1.6 MB.
   const auto refusal =
       contains("1.6 MB of memory, and there is 1 MB; the column 'city' has 100 categories");
-  CHECK_THROWS_WITH(make<Estimator>("gp")->check(cities(1000)), refusal);
-  CHECK_THROWS_WITH(make<Estimator>("perceptron")->check(cities(1000)), refusal);
-  CHECK_NOTHROW(make<Estimator>("{type: gp, kernel: sets}")->check(cities(1000)));
+  CHECK_THROWS_WITH(make<Estimator>("gp")->check(cities(2000)), refusal);
+  CHECK_THROWS_WITH(make<Estimator>("perceptron")->check(cities(2000)), refusal);
+  CHECK_NOTHROW(make<Estimator>("{type: gp, kernel: sets}")->check(cities(2000)));
   const Preprocessor preprocessor(cities(200), true);
   CHECK(preprocessor(cities(1000).inputs, {}).dimension() == 100);
   CHECK_THROWS_WITH(preprocessor(cities(2000).inputs, {}), refusal);

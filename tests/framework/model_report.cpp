@@ -227,7 +227,7 @@ TEST_CASE("The page keeps a table's columns, lines and text as its user wrote th
   const ModelPage page(model, train);
   CHECK(page.warnings.empty());
   CHECK(page.count("class=\"bar\"") == 3);
-  CHECK(page.count("<img") == 5);
+  CHECK(page.count("<img") == 6);
   CHECK(page.count("<script") + page.count("<i>") + page.count("<b>&") == 0);
   CHECK_THAT(page.html, contains("<div class=\"bars\">\n<span>&lt;script&gt;x"));
   CHECK_THAT(page.html, contains("main columns</th></tr>\n<tr><td>32</td><td>no</td>"));

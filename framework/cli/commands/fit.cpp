@@ -88,6 +88,9 @@ Exit fit_command(const Arguments& arguments) {
   if (choice.is_auto && entry.find("missing") == nullptr) {
     entry = entry.with("missing", Config::plain("impute"));
   }
+  if (choice.is_auto && entry.find("max_categories") == nullptr) {
+    entry = entry.with("max_categories", Config::plain("1000"));
+  }
   const Sample sample = read_data_files(entry);
   const bool has_test = sample.test.size() > 0;
   if (std::min(joint.draws, joint.prior_draws) < 0 ||

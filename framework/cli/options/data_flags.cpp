@@ -22,6 +22,7 @@ FlagHelp help_for(const Option& option) {
       {"test", {"FILE"}},
       {"classes", {"NAME", " Give the option once for each, or once with commas between them."}},
       {"class_weights", {"VALUE", " Write the factors as in yes=3,no=1."}},
+      {"max_categories", {"N"}},
       {"weights", {"NAME"}},
       {"offset", {"NAME"}},
       {"exposure", {"NAME"}},
@@ -81,8 +82,9 @@ DataFlags::DataFlags(CommandLine& line, std::vector<std::string> more) {
 }
 
 std::vector<std::string> DataFlags::training() {
-  return {"target",  "task",          "features", "drop",     "text",   "dates",  "classes",
-          "weights", "class_weights", "offset",   "exposure", "trials", "groups", "missing"};
+  return {"target",   "task",    "features", "drop",          "text",
+          "dates",    "classes", "weights",  "class_weights", "offset",
+          "exposure", "trials",  "groups",   "missing",       "max_categories"};
 }
 
 Config DataFlags::entry(const std::string& file) const {

@@ -128,6 +128,10 @@ bool InputFile::start_member() {
 std::string read_file(const fs::path& path) {
   InputFile file(path);
   std::string bytes;
+  std::error_code unknown;  // A pipe has no size.
+  if (const std::uintmax_t size = file_size(path, unknown); !unknown) {
+    bytes.reserve(size);
+  }
   while (file.append_to(bytes)) {
   }
   return bytes;
@@ -200,10 +204,17 @@ fs::path TemporaryFolder::write(const std::string& name, std::string_view conten
   return path_ / name;
 }
 
-std::string checksum(std::string_view content) {
-  return fmt::format("{:08x}",
-                     crc32_z(0, reinterpret_cast<const Bytef*>(content.data()), content.size()));
+std::string checksum(std::span<const std::string_view> pieces) {
+  uLong sum = 0;
+  for (const std::string_view piece : pieces) {
+    if (!piece.empty()) {  // A null pointer would restart the sum.
+      sum = crc32_z(sum, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
+    }
+  }
+  return fmt::format("{:08x}", sum);
 }
+
+std::string checksum(std::string_view content) { return checksum(std::span(&content, 1)); }
 
 std::string content_hash(std::string_view content) {
   const boost::uuids::name_generator_sha1 generator(boost::uuids::ns::oid());

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -91,6 +92,8 @@ std::string content_hash(std::string_view content);
 
 /// Returns the CRC-32 of `content` as eight hexadecimal digits.
 std::string checksum(std::string_view content);
+/// Returns that of the pieces, one after another.
+std::string checksum(std::span<const std::string_view> pieces);
 
 /// Returns the folders in an environment variable that lists them with colons between.
 std::vector<std::filesystem::path> folders_in(const char* variable);

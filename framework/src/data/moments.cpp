@@ -41,11 +41,21 @@ std::vector<std::string> columns_of_rounding_noise(const Dataset& data) {
 }
 
 ColumnMoments exact_moments(const MatrixView& columns) {
-  // Subtracting the first row makes a constant column exactly zero, and removes a large offset.
-  Matrix centred = columns.rowwise() - columns.row(0);
-  const Eigen::RowVectorXd shift = centred.colwise().mean();
-  centred.rowwise() -= shift;
-  return {columns.row(0) + shift, centred.colwise().blueNorm() / std::sqrt(columns.rows())};
+  // A few columns are centred at a time, so that a large table is not copied.
+  constexpr Index kWidth = 2;
+  ColumnMoments moments{columns.row(0), Eigen::RowVectorXd(columns.cols())};
+  Matrix centred;
+  for (Index first = 0; first < columns.cols(); first += kWidth) {
+    const auto part = columns.middleCols(first, std::min(kWidth, columns.cols() - first));
+    // Subtracting the first row makes a constant column exactly zero, and removes a large offset.
+    centred = part.rowwise() - part.row(0);
+    const Eigen::RowVectorXd shift = centred.colwise().mean();
+    centred.rowwise() -= shift;
+    moments.mean.segment(first, part.cols()) += shift;
+    moments.sd.segment(first, part.cols()) =
+        centred.colwise().blueNorm() / std::sqrt(columns.rows());
+  }
+  return moments;
 }
 
 ColumnMoments column_moments(const MatrixView& features) {

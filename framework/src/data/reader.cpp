@@ -221,6 +221,7 @@ TrainingFile read_training_file(const std::filesystem::path& file, ReadOptions o
 
   Origin origin = reader.origin(std::move(notices));
   origin.class_weights = factors;
+  origin.max_categories = options.max_categories;
   origin.group_names = std::move(group_names);
   // Trailing empty columns must not count in a match by position, since a file without names cannot
   // show them.

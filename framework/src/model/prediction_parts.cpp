@@ -1,7 +1,7 @@
 #include "model/prediction_parts.hpp"
 
 #include <algorithm>
-#include <set>
+#include <unordered_set>
 
 #include "base/memory.hpp"
 
@@ -13,7 +13,7 @@ Index most_features(const Inputs& train) {
   Index count = train.dimension();
   for (Index column = 0; column < std::ssize(train.text_names()); ++column) {
     const auto values = train.text(column);
-    count += std::ssize(std::set<std::string_view>(values.begin(), values.end()));
+    count += std::ssize(std::unordered_set<std::string_view>(values.begin(), values.end()));
   }
   return count;
 }
@@ -27,8 +27,8 @@ Prediction predict_in_parts(const Model& model, const Inputs& train,
     return model.predict_cases(request, context);
   }
   const auto row_bytes = static_cast<double>(sizeof(double) * (most_features(train) + 1));
-  const double room =
-      std::min(memory_limit() / 8 / row_bytes, static_cast<double>(test.size() + kRowsInPart));
+  constexpr double kPartBytes = 32e6;
+  const double room = std::min(memory_limit() / 8, kPartBytes) / row_bytes;
   const Index rows = std::max<Index>(static_cast<Index>(room) / kRowsInPart, 1) * kRowsInPart;
   std::vector<Prediction> parts;
   for (Index first = 0; first < test.size(); first += rows) {

@@ -10,7 +10,7 @@ namespace gpclab {
 inline constexpr Index kRowsInPart = 4096;
 
 /// The model's predictions. A model encodes all the rows that it is given at once, so it gets them
-/// in parts if their indicators could take much of the memory.
+/// in parts if their features could take much memory.
 Prediction predict_in_parts(const Model& model, const Inputs& train,
                             const PredictionRequest& request, const Context& context);
 

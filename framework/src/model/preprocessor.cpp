@@ -14,6 +14,7 @@
 #include "data/moments.hpp"
 #include "data/old_models.hpp"
 #include "gpclab/model/kernel.hpp"
+#include "model/categories.hpp"
 
 namespace gpclab {
 namespace {
@@ -106,7 +107,7 @@ Preprocessor::Preprocessor(const Dataset& train, Scales scales,
   }
   needs_.require_in_range(train);
   classify_texts(train, verbatim);
-  require_room(train.inputs, 2);  // taking moments makes a centred copy
+  require_room(train.inputs);
   learn_features(train, scales);
   if (scales != Scales::none && train.targets.classes.empty() &&
       (scaling == TargetScaling::standardize || scaling == TargetScaling::robust)) {
@@ -153,21 +154,22 @@ void Preprocessor::classify_texts(const Dataset& train, const std::vector<std::s
       verbatim_.push_back(column);
       continue;
     }
-    std::set<std::string> levels;
+    std::map<std::string_view, double> weights;
     Index cells = 0;
     for (const Index member : families[column]) {
-      for (Index row = 0; row < train.size(); ++row) {
-        if (train.targets.weight(row) > 0) {
-          levels.insert(train.inputs.text(member)[row]);
+      for (Index row = 0; const std::string& cell : train.inputs.text(member)) {
+        if (const double weight = train.targets.weight(row++); weight > 0) {
+          weights[cell] += weight;
           ++cells;
         }
       }
     }
-    levels.erase("");
-    if (identifies_rows(std::ssize(levels), cells)) {
+    weights.erase("");
+    if (identifies_rows(std::ssize(weights), cells)) {
       identifiers_.push_back(names[column]);
     } else {
-      categoricals_.push_back({column, {levels.begin(), levels.end()}});
+      categoricals_.push_back(
+          {column, std::make_shared<const CategoryEncoding>(weights, max_categories_of(train))});
     }
   }
 }
@@ -177,7 +179,8 @@ std::vector<std::pair<std::string, std::string>> Preprocessor::alike_features(
   const std::vector<std::string> names = inputs.text_names();
   auto pairs = needs_.alike;
   for (const auto& [first, second] : needs_.alike) {
-    for (const auto& [column, levels] : categoricals_) {
+    for (const auto& [column, encoding] : categoricals_) {
+      const std::vector<std::string>& levels = encoding->names();
       for (std::size_t k = 0; names[column] == first && k < levels.size(); ++k) {
         pairs.emplace_back(first + "=" + levels[k], second + "=" + levels[k]);
       }
@@ -254,25 +257,30 @@ void Preprocessor::warn_of_unread_columns(const Inputs& inputs, const Context& c
 Index Preprocessor::width(const Inputs& inputs) const {
   Index width = inputs.dimension();
   for (const Categorical& each : categoricals_) {
-    width += each.indicators();
+    width += each.encoding->width();
   }
   return width;
 }
 
-void Preprocessor::require_room(const Inputs& inputs, int copies) const {
+void Preprocessor::require_room(const Inputs& inputs) const {
   const double bytes = sizeof(double) * static_cast<double>(inputs.size()) *
-                       static_cast<double>(inputs.dimension() + copies * width(inputs));
+                       static_cast<double>(inputs.dimension() + width(inputs));
   if (bytes <= memory_limit()) {
     return;
   }
   std::string advice = "use fewer rows or columns";
   if (width(inputs) > 2 * inputs.dimension()) {
-    const Categorical& widest =
-        *std::ranges::max_element(categoricals_, {}, &Categorical::indicators);
-    advice = fmt::format(
-        "the column '{}' has {} categories, each of which becomes a feature; merge the rare ones, "
-        "leave it out with the option 'drop', or read it as text with the kernel 'sets'",
-        inputs.text_names()[widest.column], widest.levels.size());
+    const auto& [column, widest] = *std::ranges::max_element(
+        categoricals_, {}, [](const Categorical& each) { return each.encoding->width(); });
+    if (!widest->has_codes()) {
+      advice = fmt::format(
+          "the column '{}' has {} categories, each of which becomes a feature; {}merge the rare "
+          "ones, leave it out with the option 'drop', or read it as text with the kernel 'sets'",
+          inputs.text_names()[column], widest->categories(),
+          widest->width() > CategoryEncoding::kCodedWidth
+              ? "encode it in fewer with the option 'max_categories', "
+              : "");
+    }
   }
   throw InputError(
       fmt::format("encoding {} as {} would need about {} of memory, and there is {}; {}",
@@ -282,7 +290,7 @@ void Preprocessor::require_room(const Inputs& inputs, int copies) const {
 
 Inputs::Columns Preprocessor::encode(const Inputs& inputs, const Context& context) const {
   const std::vector<std::string> names = inputs.text_names();
-  Inputs::Columns columns{Matrix::Zero(inputs.size(), width(inputs)),
+  Inputs::Columns columns{allocate(inputs.size(), width(inputs)),
                           inputs.feature_names(),
                           {},
                           {inputs.ids().begin(), inputs.ids().end()}};
@@ -291,30 +299,17 @@ Inputs::Columns Preprocessor::encode(const Inputs& inputs, const Context& contex
     columns.texts.push_back(
         {names[column], {inputs.text(column).begin(), inputs.text(column).end()}});
   }
-  for (const Categorical& each : categoricals_) {
-    const auto& [column, levels] = each;
-    const Index skipped = std::ssize(levels) - each.indicators();
-    auto indicators =
-        columns.features.middleCols(std::ssize(columns.feature_names), each.indicators());
-    std::set<std::string> unknown;
-    for (Index row = 0; row < inputs.size(); ++row) {
-      const std::string& value = inputs.text(column)[row];
-      const Index level = std::ranges::lower_bound(levels, value) - levels.begin();
-      if (level == std::ssize(levels) || levels[level] != value) {
-        indicators.row(row).setConstant(std::numeric_limits<double>::quiet_NaN());
-        unknown.insert(value);
-      } else if (level >= skipped) {
-        indicators(row, level - skipped) = 1;
-      }
-    }
-    unknown.erase("");
+  for (const auto& [column, encoding] : categoricals_) {
+    const std::vector<std::string> unknown = encoding->encode(
+        inputs.text(column),
+        columns.features.middleCols(std::ssize(columns.feature_names), encoding->width()));
     if (!unknown.empty()) {
       context.warn(
           fmt::format("in the column '{}', values that no training row has count as missing: {}",
-                      names[column], list_names({unknown.begin(), unknown.end()}, 8)));
+                      names[column], list_names(unknown, 8)));
     }
-    for (Index k = skipped; k < std::ssize(levels); ++k) {
-      columns.feature_names.push_back(names[column] + "=" + levels[k]);
+    for (const std::string& name : encoding->names()) {
+      columns.feature_names.push_back(names[column] + "=" + name);
     }
   }
   return columns;
@@ -339,7 +334,7 @@ void Preprocessor::complete(Matrix& features) const {
 }
 
 Inputs Preprocessor::operator()(const Inputs& inputs, const Context& context) const {
-  require_room(inputs, 1);
+  require_room(inputs);
   // This is no error, since the grid of a figure may reach past the range.
   if (const auto fault = needs_.out_of_range(inputs)) {
     context.warn(fault->second + ", so such a row's prediction means nothing");
@@ -355,6 +350,11 @@ Dataset Preprocessor::prepare(const Dataset& train, const Context& context) cons
         "the text column '{}' is left out, since nearly every row has its own value; if it holds "
         "strings to learn from, use a kernel such as 'spectrum'",
         name));
+  }
+  for (const auto& [column, encoding] : categoricals_) {
+    if (const auto notice = encoding->notice(train.inputs.text_names()[column], train.size())) {
+      context.warn(*notice);
+    }
   }
   if (const auto names = columns_of_rounding_noise(train); !names.empty()) {
     context.warn("these columns vary only by rounding, so they count as constant: " +

@@ -118,6 +118,8 @@ struct Origin {
   std::vector<std::string> group_names{};
   /// The features that the file has as dates. Their values are days since 1970-01-01.
   std::vector<std::string> dates{};
+  /// The value of ReadOptions::max_categories, which a Preprocessor follows.
+  Index max_categories = 0;
 };
 
 struct Dataset {
@@ -182,6 +184,9 @@ struct ReadOptions {
   ClassWeights class_weights{};
   /// Columns of ISO 8601 dates to read as times, even if their values recur as categories do.
   std::vector<std::string> dates{};
+  /// A column with more categories than this is encoded in 32 features. If this is 0, that happens
+  /// only where the indicators would be over a billion numbers.
+  Index max_categories = 0;
 };
 
 /// Reads delimited text, ARFF or LIBSVM, gzipped or not, or a workbook or a MATLAB file. A column

@@ -9,10 +9,12 @@
 
 namespace gpclab {
 
+class CategoryEncoding;
 class Kernel;
 
 /// A preprocessor turns rows as they were read into what a method sees.
 /// A text column becomes indicators named "column=value", or is left out if it only names its rows.
+/// One with very many categories keeps the indicators of the commonest, and the rest get codes.
 /// A missing value or a new category becomes the training mean. A column that varies only by
 /// rounding becomes constant. Each row counts as many times as its weight says.
 class Preprocessor {
@@ -52,10 +54,7 @@ class Preprocessor {
 
   struct Categorical {
     Index column;
-    /// The levels are sorted. Of two, only the second gets an indicator.
-    std::vector<std::string> levels;
-
-    [[nodiscard]] Index indicators() const { return levels.size() == 2 ? 1 : std::ssize(levels); }
+    std::shared_ptr<const CategoryEncoding> encoding;
   };
 
   void classify_texts(const Dataset& train, const std::vector<std::string>& verbatim);
@@ -68,7 +67,7 @@ class Preprocessor {
 
   /// The number of features after encoding.
   [[nodiscard]] Index width(const Inputs& inputs) const;
-  void require_room(const Inputs& inputs, int copies) const;
+  void require_room(const Inputs& inputs) const;
   /// A value that is missing or new becomes NaN.
   [[nodiscard]] Inputs::Columns encode(const Inputs& inputs, const Context& context) const;
   [[nodiscard]] Inputs::Columns encode_training(const Dataset& train, const Context& context) const;

@@ -77,6 +77,9 @@ struct Figure {
   /// two classes, or the position of a class. The last two are tints of the classes' own colours.
   enum class Shades { amount, signed_amount, probability, classes };
   Shades shades = Shades::amount;
+  [[nodiscard]] bool has_colour_box() const {
+    return !shade.range.empty() && (shades == Shades::amount || shades == Shades::signed_amount);
+  }
   /// A small figure is legible at the width of a phone. It is drawn only as SVG.
   bool is_small = false;
 
@@ -88,6 +91,8 @@ struct Figure {
   /// If this power of ten is set, the panels' shades follow the sign and the logarithm of a value,
   /// and all smaller magnitudes look alike. The range then ends at a power of ten too.
   double least_shade = 0;
+  /// If this is set, a unit of y is drawn so many times as long as a unit of x.
+  double unit_ratio = 0;
 
   /// Adds a layer whose data are these columns.
   void add(Layer::Mark mark, const std::vector<Vector>& columns, int colour,

@@ -62,20 +62,22 @@ std::pair<double, double> extent(const Layer& layer, Index axis, bool with_error
   return {layer.mark == Mark::bars && axis == 0 ? 0 : low.minCoeff(), high.maxCoeff()};
 }
 
+/// Returns 2, 5 or 10 times a power of ten, and at least `least`.
+double round_step(double least) {
+  const double decade = std::pow(10, std::floor(std::log10(least)));
+  return decade * (least > 5 * decade ? 10 : least > 2 * decade ? 5 : 2);
+}
+
 /// A small figure has room for about five round ticks, or fewer if they need many digits to differ.
 std::string sparse_ticks(const Figure& figure, char name, const Eigen::Array2d& ends) {
   const double size = ends.abs().maxCoeff();
   const double span = ends[1] - ends[0];
   const bool is_long = name == 'x' && (size >= 1e5 || size > 1e3 * span || span < 1e-2);
-  const bool has_colour_box =
-      !figure.shade.range.empty() && figure.shades == Figure::Shades::amount;
-  const double least = span / (is_long ? 3 : 6);
-  const double decade = std::pow(10, std::floor(std::log10(least)));
-  const double step = decade * (least > 5 * decade ? 10 : least > 2 * decade ? 5 : 2);
+  const double step = round_step(span / (is_long ? 3 : 6));
   const double digits = std::clamp(std::ceil(std::log10(size / step)) + 1, 7.0, 16.0);
   return fmt::format(
       "set {0}range [{1:.17e}:{2:.17e}]\nset {0}tics {3:.1e}\nset format {0} '%.{4}g'\n{5}", name,
-      ends[0], ends[1], step, digits, is_long && !has_colour_box ? "set rmargin 5\n" : "");
+      ends[0], ends[1], step, digits, is_long && !figure.has_colour_box() ? "set rmargin 5\n" : "");
 }
 
 std::string axis_settings(const Figure& figure, Index which) {
@@ -161,6 +163,21 @@ std::string shade_colours(const Figure& figure) {
   return fmt::format("{}", fmt::join(colours, ", "));
 }
 
+/// gnuplot's own margin cuts off the colour box's label if the ticks are long. A map of fixed shape
+/// may have a low box, which has room for only a few ticks.
+std::string colour_box_settings(const Figure& figure) {
+  if (!figure.has_colour_box()) {
+    return "unset colorbox\n";
+  }
+  const std::vector<double>& range = figure.shade.range;
+  return (figure.shade.label.empty()
+              ? ""
+              : fmt::format("set rmargin at screen {}\n", figure.is_small ? 0.7 : 0.78)) +
+         (figure.unit_ratio > 0 && !figure.shade.prefers_log
+              ? fmt::format("set cbtics {:.1e}\n", round_step((range[1] - range[0]) / 5))
+              : "");
+}
+
 std::string shade_settings(const Figure& figure) {
   const Axis& shade = figure.shade;
   if (shade.range.empty()) {
@@ -169,7 +186,7 @@ std::string shade_settings(const Figure& figure) {
   return fmt::format("set palette defined ({})\nset cblabel {}\nset cbrange [{:.9e}:{:.9e}]\n{}{}",
                      shade_colours(figure), label_text(figure, shade.label, 45), shade.range[0],
                      shade.range[1], shade.prefers_log ? "set logscale cb\n" : "",
-                     figure.shades == Figure::Shades::amount ? "" : "unset colorbox\n");
+                     colour_box_settings(figure));
 }
 
 /// Defines the function `shade`, which takes a value to the scale that the panels share. A
@@ -427,7 +444,8 @@ class ScriptWriter {
       return "";
     }
     return fmt::format(
-        "{}{}{}{}{}{}{}",
+        "{}{}{}{}{}{}{}{}",
+        figure.unit_ratio > 0 ? fmt::format("set size ratio {:.6f}\n", -figure.unit_ratio) : "",
         figure.has_grid ? "set grid linecolor rgb '#e4e4e4' dashtype 1 linetype 1\n" : "",
         axis_settings(figure, 0), axis_settings(figure, 1), shade_settings(figure),
         terminal_settings(figure, name_), command, figure.is_small ? "" : "}\n");

@@ -64,6 +64,7 @@ std::vector<FigureRequest> suitable_requests(const Results& results, const Resul
       ask(swept > 1 ? "maps" : "sweep", own, *distance);
     }
     ask("predictive", own);
+    ask("map", own);
     if (few) {
       ask("probabilities", own);
       ask("relevance", own);
@@ -107,6 +108,10 @@ std::string remedy_for_missing_grid(const Analysis& analysis, const Results& res
         return fmt::format("a run can supply it once the figure's 'dataset' leaves out '{}'",
                            series.setting.dataset);
       }
+      if (series.features && series.features->numeric > 2 && grid->columns.empty() &&
+          grid->view == GridRequest::View::map) {
+        return "a run can supply it if the figure names its 'columns', or the kernel is 'sphere'";
+      }
     }
   }
   std::string remedy = fmt::format("this run supplies it: gpclab run {} --out {}",
@@ -138,6 +143,7 @@ class FigurePlanner {
         {"latent_histogram", plot_latent_histogram},
         {"probability_histogram", plot_probability_histogram},
         {"predictive", plot_predictive},
+        {"map", plot_map},
         {"prior_draws", plot_prior_draws},
         {"likelihood", plot_likelihood},
         {"density", plot_density},

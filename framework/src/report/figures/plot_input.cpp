@@ -100,8 +100,11 @@ std::vector<StoredGrid> PlotInput::stored_grids(const std::vector<const Series*>
     } else if (!found->second.why_empty.empty()) {
       report_missing(fmt::format("{} cannot supply it: {}", own, found->second.why_empty));
     } else {
-      grids.push_back({one->setting.method, own, fmt::format("{}, {}", dataset(), own),
-                       found->second, record->trial.train});
+      const Targets& train = record->trial.train;
+      const Index kept = found->second.train.rows();
+      grids.push_back(
+          {one->setting.method, own, fmt::format("{}, {}", dataset(), own), found->second,
+           kept > 0 && kept < train.size() ? train.select(stored_rows(train.size())) : train});
     }
   }
   return grids;

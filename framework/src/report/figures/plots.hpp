@@ -28,6 +28,7 @@ Matrix plotted_probabilities(const Prediction& prediction);
 
 // These show the first split's model on a grid of inputs, and are in grid_plots.cpp.
 Figures plot_predictive(const PlotInput& input);
+Figures plot_map(const PlotInput& input);
 Figures plot_prior_draws(const PlotInput& input);
 /// The probabilities of the classes. A model without any gets 1 for the class that it chooses.
 Matrix class_shares(const Prediction& prediction, Index classes);

@@ -1,4 +1,4 @@
-// The sections that show how the prediction changes with one column, and with two.
+// The section that shows how the prediction changes with one column.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,10 +6,10 @@
 #include <numeric>
 
 #include "gpclab/base/messages.hpp"
-#include "report/figures/contours.hpp"
 #include "report/model/grid.hpp"
 #include "report/model/response.hpp"
 #include "report/model/sections.hpp"
+#include "study/fit/typical_input.hpp"
 
 namespace gpclab::explanation {
 namespace {
@@ -20,38 +20,6 @@ constexpr std::size_t kMostEffects = 6;
 constexpr std::size_t kMostLevels = 10;
 constexpr std::size_t kMostClasses = 6;
 constexpr std::size_t kMostBands = 3;
-
-/// The number of a feature's different values, up to 3.
-Index variety(const Dataset& train, const Feature& feature) {
-  if (!feature.is_numeric()) {
-    return feature.kind == Feature::Kind::text
-               ? 0
-               : std::min<Index>(std::ssize(levels_of(train, feature)), 3);
-  }
-  std::vector<double> values = sorted_values(train, feature);
-  return std::min<Index>(std::unique(values.begin(), values.end()) - values.begin(), 3);
-}
-
-/// The first `most` features that pass the test.
-std::vector<Feature> leading(const std::vector<Feature>& features, std::size_t most,
-                             const std::function<bool(const Feature&)>& test) {
-  std::vector<Feature> chosen;
-  std::ranges::copy_if(features, std::back_inserter(chosen), [&](const Feature& feature) {
-    return chosen.size() < most && test(feature);
-  });
-  return chosen;
-}
-
-/// About 600 evenly spread training rows at most, which have weight and pass the test.
-std::vector<Index> marked_rows(const Dataset& train, const std::function<bool(Index)>& test) {
-  std::vector<Index> rows;
-  for (Index i = 0; i < train.size(); i += 1 + train.size() / 600) {
-    if (train.targets.weight(i) > 0 && test(i)) {
-      rows.push_back(i);
-    }
-  }
-  return rows;
-}
 
 /// The response to one feature, at a grid of its values or at some of its levels.
 struct Effect {
@@ -113,7 +81,7 @@ Inputs::Columns vary_by_level(Effect& effect, const Dataset& train, const Typica
     varied.features.col(feature.position) << values.front(), values.back();
     effect.names = {feature.value_text(values.front()), feature.value_text(values.back())};
   } else {
-    auto levels = levels_of(train, feature);
+    auto levels = weighted_levels(train, feature.position);
     levels.resize(std::min(levels.size(), kMostLevels));
     std::ranges::transform(levels, std::back_inserter(effect.names),
                            [](const auto& level) { return level.first; });
@@ -226,7 +194,8 @@ std::string effect_caption(const Effect& effect, const Dataset& train, const Typ
                                  : fmt::format("In the other figures it is held at {}.",
                                                typical.cell_text(effect.feature));
   if (!effect.feature.is_numeric()) {
-    if (const std::size_t levels = levels_of(train, effect.feature).size(); levels > kMostLevels) {
+    if (const std::size_t levels = weighted_levels(train, effect.feature.position).size();
+        levels > kMostLevels) {
       caption += fmt::format(" These are the {} commonest of its {} values.", kMostLevels, levels);
     }
   }
@@ -257,82 +226,11 @@ std::string effect_introduction(const Effect& first, const Targets& targets,
           : "");
 }
 
-/// Marks the training rows that lie on the map, by their classes if they have any.
-void add_map_rows(Figure& figure, const Dataset& train, const Vector& x, const Vector& y) {
-  const Targets& targets = train.targets;
-  const auto is_within = [](double value, const Axis& axis) {
-    return value >= axis.range[0] && value <= axis.range[1];
-  };
-  for (int c = 0; c < std::max<Index>(targets.class_count(), 1); ++c) {
-    const std::vector<Index> rows = marked_rows(train, [&](Index i) {
-      return is_within(x[i], figure.x) && is_within(y[i], figure.y) &&
-             (targets.classes.empty() || targets.label(i) == c);
-    });
-    if (targets.classes.empty()) {
-      figure.add(Mark::dots, {x(rows), y(rows)}, 0);
-    } else {
-      figure.add(train.size() > 300 ? Mark::dots : Mark::points, {x(rows), y(rows)}, c,
-                 targets.classes[c]);
-    }
-  }
-}
-
-/// Shades the map by the response, and returns the shaded heights.
-Surface add_map_response(Figure& figure, const Matrix& response, const Vector& x, const Vector& y) {
-  const auto surface = [&](const Vector& heights) {
-    return Surface{x, y, heights.reshaped(x.size(), y.size())};
-  };
-  Surface shaded = surface(response.rightCols(1));
-  if (response.cols() > 2) {
-    for (Index i = 0; i < response.rows(); ++i) {
-      Index likeliest = 0;
-      response.row(i).maxCoeff(&likeliest);
-      shaded.z(i) = static_cast<double>(likeliest);
-    }
-    figure.shades = Figure::Shades::classes;
-    figure.shade.range = {0, static_cast<double>(response.cols() - 1)};
-  } else if (response.cols() == 2) {
-    figure.shades = Figure::Shades::probability;
-    figure.shade.range = {0, 1};
-    add_contours(figure, shaded, {0.5, 0.1, 0.9}, Layer::kBlack);
-  } else {
-    const double low = response.minCoeff();
-    figure.shade.range = {low, std::max(response.maxCoeff(), low + 1e-6 * std::abs(low) + 1e-300)};
-  }
-  figure.layers.insert(figure.layers.begin(), {Mark::shading, contour_layer(shaded, {}, 0).data});
-  return shaded;
-}
-
-/// Lists the shaded heights at five values of each feature.
-ReportTable map_numbers(const Surface& shaded, const Grid& x, const Grid& y,
-                        const Targets& targets) {
-  const Index step = shaded.x.size() / 4;
-  ReportTable table{"map",
-                    fmt::format("{} runs across, and {} upwards.", brief(x.feature().name),
-                                brief(y.feature().name)),
-                    {""},
-                    1};
-  for (Index i = 0; i < shaded.x.size(); i += step) {
-    table.header.push_back(x.name(i));
-  }
-  for (Index j = shaded.y.size() - 1; j >= 0; j -= step) {
-    auto& row = table.rows.emplace_back(1, ReportTable::Entry{y.name(j), {}, true});
-    for (Index i = 0; i < shaded.x.size(); i += step) {
-      const double z = shaded.z(i, j);
-      row.push_back({targets.class_count() > 2 ? brief(targets.classes[std::lround(z)])
-                     : targets.classes.empty() ? number_text(z)
-                                               : fmt::format("{:.2f}", z)});
-    }
-  }
-  return table;
-}
-
 }  // namespace
 
-Section effect_section(const FittedModel::State& fit, const std::vector<Feature>& features,
+Section effect_section(const TypicalRow& typical, const std::vector<Feature>& features,
                        const Context& context) {
-  const Dataset& train = fit.setup.train;
-  const TypicalRow typical(fit);
+  const Dataset& train = typical.train();
   std::vector<Effect> effects;
   for (const Feature& feature : leading(
            features, kMostEffects, [&](const Feature& each) { return variety(train, each) > 1; })) {
@@ -356,47 +254,6 @@ Section effect_section(const FittedModel::State& fit, const std::vector<Feature>
     section.exhibits.back().figure.caption =
         effect_caption(effect, train, typical, features.size() == 1);
   }
-  return section;
-}
-
-Section map_section(const FittedModel::State& fit, const std::vector<Feature>& features,
-                    const Work& work, const Context& context) {
-  const Dataset& train = fit.setup.train;
-  std::vector<Feature> pair = leading(features, 2, [&](const Feature& each) {
-    return each.is_numeric() && variety(train, each) > 2;
-  });
-  Section section{"Two columns together"};
-  if (pair.size() < 2) {
-    return section;
-  }
-  context.progress("report: drawing the map");
-  const Index side = 1 + 4 * static_cast<Index>(std::clamp(
-                                 std::sqrt(work.budget / 4 / work.prediction) / 4, 5.0, 20.0));
-  // A map spans the middle 99% of each feature, so that a few outliers do not fill it.
-  constexpr double kTail = 0.005;
-  std::ranges::sort(pair, {}, &Feature::position);
-  const Grid x(train, pair[0], side, kTail);
-  const Grid y(train, pair[1], side, kTail);
-  const TypicalRow typical(fit);
-  Inputs::Columns varied = typical.copies(side * side);
-  varied.features.col(pair[0].position) = x.values().replicate(side, 1);
-  varied.features.col(pair[1].position) =
-      Matrix(y.values().transpose().replicate(side, 1)).reshaped();
-
-  Figure figure{
-      .subject = fmt::format("{} and {}", brief(pair[0].name), brief(pair[1].name)),
-      .caption = "The points are training rows, whose other columns have values of their own.",
-      .x = x.axis(),
-      .y = y.axis(),
-      .has_grid = false};
-  add_map_rows(figure, train, x.positions_of(train), y.positions_of(train));
-  const Surface shaded = add_map_response(
-      figure, typical.response(std::move(varied), 0, context).value, x.positions(), y.positions());
-  section.paragraphs = {
-      fmt::format("The colours show the {} as the two most important numeric columns change.{}",
-                  train.targets.class_count() > 2 ? "likeliest class" : typical.label(),
-                  typical.conditions(2))};
-  section.exhibits.push_back({std::move(figure), map_numbers(shaded, x, y, train.targets)});
   return section;
 }
 

@@ -4,45 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <set>
 
 #include "data/identifiers.hpp"
 #include "report/figures/gnuplot.hpp"
 #include "report/model/calendar.hpp"
+#include "study/fit/typical_input.hpp"
 
 namespace gpclab::explanation {
-namespace {
-
-/// The rows that have weight and a value of a numeric feature, in the order of those values.
-std::vector<Index> rows_by_value(const Dataset& train, const Feature& feature) {
-  const Vector x = train.inputs.features().col(feature.position);
-  std::vector<Index> rows;
-  for (Index i = 0; i < train.size(); ++i) {
-    if (train.targets.weight(i) > 0 && !std::isnan(x[i])) {
-      rows.push_back(i);
-    }
-  }
-  std::ranges::stable_sort(rows, {}, [&](Index i) { return x[i]; });
-  return rows;
-}
-
-/// The row that has the lower weighted median, or any row if the feature has no values.
-Index median_row(const Dataset& train, const Feature& feature) {
-  const std::vector<Index> rows = rows_by_value(train, feature);
-  double excess = 0;
-  for (const Index i : rows) {
-    excess -= train.targets.weight(i) / 2;
-  }
-  for (const Index i : rows) {
-    excess += train.targets.weight(i);
-    if (excess >= 0) {
-      return i;
-    }
-  }
-  return 0;
-}
-
-}  // namespace
 
 std::string Feature::value_text(double value) const {
   if (std::isnan(value)) {
@@ -68,7 +37,7 @@ std::vector<Feature> features_of(const Dataset& train) {
   }
   for (Index position = 0; const std::string& name : train.inputs.text_names()) {
     Feature& feature = features.emplace_back(Feature{name, Feature::Kind::category, position++});
-    if (identifies_rows(std::ssize(levels_of(train, feature)), train.size())) {
+    if (identifies_rows(std::ssize(weighted_levels(train, feature.position)), train.size())) {
       feature.kind = Feature::Kind::text;
     }
   }
@@ -76,21 +45,49 @@ std::vector<Feature> features_of(const Dataset& train) {
 }
 
 std::vector<double> sorted_values(const Dataset& train, const Feature& feature) {
-  const Vector values = train.inputs.features()(rows_by_value(train, feature), feature.position);
-  return {values.begin(), values.end()};
-}
-
-std::vector<std::pair<std::string, double>> levels_of(const Dataset& train,
-                                                      const Feature& feature) {
-  std::map<std::string, double> weights;
-  for (Index i = 0; const std::string& cell : train.inputs.text(feature.position)) {
-    if (const double weight = train.targets.weight(i++); weight > 0 && !cell.empty()) {
-      weights[cell] += weight;
+  std::vector<double> values;
+  for (Index i = 0; const double value : Vector(train.inputs.features().col(feature.position))) {
+    if (train.targets.weight(i++) > 0 && !std::isnan(value)) {
+      values.push_back(value);
     }
   }
-  std::vector<std::pair<std::string, double>> levels(weights.begin(), weights.end());
-  std::ranges::stable_sort(levels, std::greater(), &std::pair<std::string, double>::second);
-  return levels;
+  std::sort(values.begin(), values.end());
+  return values;
+}
+
+Index variety(const Dataset& train, const Feature& feature) {
+  if (!feature.is_numeric()) {
+    return feature.kind == Feature::Kind::text
+               ? 0
+               : std::min<Index>(std::ssize(weighted_levels(train, feature.position)), 3);
+  }
+  const MatrixView features = train.inputs.features();
+  std::set<double> values;
+  for (Index i = 0; i < train.size() && values.size() < 3; ++i) {
+    if (train.targets.weight(i) > 0 && !std::isnan(features(i, feature.position))) {
+      values.insert(features(i, feature.position));
+    }
+  }
+  return std::ssize(values);
+}
+
+std::vector<Feature> leading(const std::vector<Feature>& features, std::size_t most,
+                             const std::function<bool(const Feature&)>& test) {
+  std::vector<Feature> chosen;
+  std::ranges::copy_if(features, std::back_inserter(chosen), [&](const Feature& feature) {
+    return chosen.size() < most && test(feature);
+  });
+  return chosen;
+}
+
+std::vector<Index> marked_rows(const Dataset& train, const std::function<bool(Index)>& test) {
+  std::vector<Index> rows;
+  for (Index i = 0; i < train.size(); i += 1 + train.size() / 600) {
+    if (train.targets.weight(i) > 0 && test(i)) {
+      rows.push_back(i);
+    }
+  }
+  return rows;
 }
 
 Inputs::Columns columns_of(const Inputs& inputs) {
@@ -101,20 +98,6 @@ Inputs::Columns columns_of(const Inputs& inputs) {
     columns.texts.push_back({name, {cells.begin(), cells.end()}});
   }
   return columns;
-}
-
-Inputs typical_input(const Dataset& train, const std::vector<Feature>& features) {
-  Inputs::Columns typical = columns_of(train.inputs.slice(0, 1));
-  typical.ids = {-1};  // No row of a file has this identity.
-  for (const Feature& feature : features) {
-    if (feature.is_numeric()) {
-      typical.features(0, feature.position) =
-          train.inputs.features()(median_row(train, feature), feature.position);
-    } else if (const auto levels = levels_of(train, feature); !levels.empty()) {
-      typical.texts[feature.position].values = {levels[0].first};
-    }
-  }
-  return Inputs(std::move(typical));
 }
 
 std::string number_text(double value) {

@@ -1,6 +1,8 @@
 // The columns of a table as its user knows them, before any is encoded or standardised.
 #pragma once
 
+#include <functional>
+
 #include "gpclab/data/dataset.hpp"
 
 namespace gpclab::explanation {
@@ -25,15 +27,18 @@ std::vector<Feature> features_of(const Dataset& train);
 /// A numeric feature's values in rising order, without missing cells and rows of weight 0.
 std::vector<double> sorted_values(const Dataset& train, const Feature& feature);
 
-/// A text column's values with the total weight of each, the commonest first.
-std::vector<std::pair<std::string, double>> levels_of(const Dataset& train, const Feature& feature);
+/// The number of a feature's different values, up to 3.
+Index variety(const Dataset& train, const Feature& feature);
+
+/// The first `most` features that pass the test.
+std::vector<Feature> leading(const std::vector<Feature>& features, std::size_t most,
+                             const std::function<bool(const Feature&)>& test);
+
+/// About 600 evenly spread training rows at most, which have weight and pass the test.
+std::vector<Index> marked_rows(const Dataset& train, const std::function<bool(Index)>& test);
 
 /// A copy of the inputs that can be changed.
 Inputs::Columns columns_of(const Inputs& inputs);
-
-/// One input with the weighted median of each numeric feature, and the commonest value of each text
-/// column.
-Inputs typical_input(const Dataset& train, const std::vector<Feature>& features);
 
 /// Writes a number to four digits, but a large whole number in full.
 std::string number_text(double value);

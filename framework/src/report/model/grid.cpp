@@ -22,6 +22,14 @@ Grid::Grid(const Dataset& train, Feature feature, Index points, double tail)
                 .cwiseMin(high);
 }
 
+Grid Grid::even(const Dataset& train, Feature feature, Index points) {
+  Grid grid(train, std::move(feature), points, 0);
+  grid.is_logarithmic_ = false;
+  grid.values_ = Vector::LinSpaced(points, grid.values_[0], grid.values_[points - 1]).eval();
+  grid.positions_ = grid.values_;
+  return grid;
+}
+
 Vector Grid::positions_of(const Dataset& train) const {
   return train.inputs.features().col(feature_.position).unaryExpr([&](double value) {
     return position(value);

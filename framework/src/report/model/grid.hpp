@@ -15,6 +15,8 @@ class Grid {
  public:
   /// It spans all of the feature's values but this share at each end.
   Grid(const Dataset& train, Feature feature, Index points, double tail);
+  /// Spans all the values, and is never logarithmic, as suits a coordinate.
+  static Grid even(const Dataset& train, Feature feature, Index points);
 
   [[nodiscard]] const Feature& feature() const { return feature_; }
   [[nodiscard]] const Vector& values() const { return values_; }

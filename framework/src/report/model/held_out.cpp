@@ -116,7 +116,11 @@ HeldOut by_folds(const FittedModel::State& fit, const Work& work, const Context&
   const double affordable = refit.affordable(train.select(folds[0].train), work);
   std::vector<FoldModel> models;
   std::vector<Index> tested;
-  for (std::size_t k = 0; k < folds.size() && static_cast<double>(models.size() + 1) <= affordable;
+  // Each model holds its own rows, and more tested rows than this would hardly move a score.
+  constexpr std::size_t kEnoughRows = 100'000;
+  for (std::size_t k = 0;
+       k < folds.size() && static_cast<double>(models.size() + 1) <= affordable &&
+       tested.size() < kEnoughRows;
        ++k) {
     context.progress(fmt::format("report: fitting without fold {} of {}", k + 1, folds.size()));
     Context own = context;

@@ -13,6 +13,8 @@ namespace gpclab::explanation {
 namespace {
 
 constexpr double kMostShuffles = 10;
+/// More shuffled rows than this would hardly sharpen an importance.
+constexpr double kMostShuffledRows = 2e5;
 constexpr double kFewestColumns = 4;
 constexpr double kMostColumns = 300;
 /// The budget is stretched by up to this factor before a column is left out.
@@ -147,8 +149,10 @@ Importances importances_of(std::vector<Feature> features, const HeldOut& held_ou
   }
   const Losses usual(rows.targets, held_out.prediction);
   Importances found{.loss = usual.name,
-                    .shuffles = static_cast<Index>(std::clamp(
-                        passes / static_cast<double>(features.size()), 1.0, kMostShuffles))};
+                    .shuffles = static_cast<Index>(
+                        std::clamp(std::min(passes / static_cast<double>(features.size()),
+                                            kMostShuffledRows / static_cast<double>(rows.size())),
+                                   1.0, kMostShuffles))};
   // All the columns get the same shuffles, which sharpens their comparison.
   std::vector<std::vector<Index>> donors;
   for (Index k = 0; k < found.shuffles; ++k) {

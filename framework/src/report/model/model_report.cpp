@@ -60,8 +60,9 @@ std::vector<Section> sections_of(const FitResult& fit, const Registry& registry,
       return importance_section(importances, *held_out);
     });
   }
-  add("effects", [&] { return effect_section(state, features, context); });
-  add("map", [&] { return map_section(state, features, work, context); });
+  const TypicalRow typical(state);
+  add("effects", [&] { return effect_section(typical, features, context); });
+  add("map", [&] { return map_section(state, typical, features, work, context); });
   if (held_out) {
     add("calibration", [&] { return calibration_section(*held_out); });
     add("surprising rows", [&] { return surprise_section(*held_out, features); });

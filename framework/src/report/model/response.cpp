@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "model/prediction_parts.hpp"
 #include "report/figures/plots.hpp"
-#include "study/fit/grid_prediction.hpp"
+#include "report/figures/predicted_maps.hpp"
+#include "study/fit/map_prediction.hpp"
 #include "study/fit/record.hpp"
+#include "study/fit/typical_input.hpp"
 
 namespace gpclab::explanation {
 namespace {
@@ -30,15 +31,11 @@ void add_quantiles(Response& response, const Matrix& draws, double level) {
 
 TypicalRow::TypicalRow(const FittedModel::State& fit)
     : fit_(fit),
-      row_(typical_input(fit.setup.train, features_of(fit.setup.train))),
+      row_(typical_input(fit.setup.train)),
       gives_probabilities_(fit.registry->make<Estimator>(fit.setup.estimator)
                                ->gives_probabilities(fit.setup.train)) {}
 
-Inputs::Columns TypicalRow::copies(Index count) const {
-  Inputs::Columns columns = columns_of(row_.select(std::vector<Index>(count, 0)));
-  std::iota(columns.ids.begin(), columns.ids.end(), -count);  // No row of a file has these.
-  return columns;
-}
+Inputs::Columns TypicalRow::copies(Index count) const { return copies_of(row_, count); }
 
 Response TypicalRow::response(Inputs::Columns varied, double level, const Context& context) const {
   constexpr Index kDraws = 2000;
@@ -53,9 +50,10 @@ Response TypicalRow::response(Inputs::Columns varied, double level, const Contex
                        {inputs, &cases, has_classes && has_posterior ? level : 0}, context);
   require_valid_prediction(prediction, inputs.size(), train.targets);
   if (has_classes) {
-    return {class_shares(prediction, cases.class_count()), prediction.lower, prediction.upper};
+    return {class_shares(prediction, cases.class_count()), prediction.lower, prediction.upper,
+            latent_deviations(prediction)};
   }
-  Response response{prediction.mean.col(0)};
+  Response response{.value = prediction.mean.col(0), .latent_sd = latent_deviations(prediction)};
   if (has_posterior) {
     const Matrix draws =
         fit_.model->joint(inputs, {.draws = kDraws, .responses = true, .targets = &cases}, context)
@@ -69,17 +67,8 @@ Response TypicalRow::response(Inputs::Columns varied, double level, const Contex
 
 std::string TypicalRow::label() const {
   const Dataset& train = fit_.setup.train;
-  const Targets& targets = train.targets;
-  if (!targets.classes.empty()) {
-    return (gives_probabilities_ ? "probability" : "choice") +
-           (targets.class_count() == 2 ? " of " + brief(targets.classes[1]) : "");
-  }
-  const bool has_exposures =
-      targets.has(TargetColumn::offsets) && targets.kind() == TargetKind::counts;
-  return "mean " + brief(train.target_names.empty() ? "y" : train.target_names[0]) +
-         (targets.has(TargetColumn::trials) ? " per trial"
-          : has_exposures                   ? " per exposure"
-                                            : "");
+  return response_label(train.targets, train.target_names.empty() ? "y" : train.target_names[0],
+                        gives_probabilities_);
 }
 
 std::string TypicalRow::conditions(Index varied) const {

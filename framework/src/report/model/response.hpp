@@ -13,6 +13,8 @@ struct Response {
   /// The ends of its credible interval. They are empty if there is none.
   Matrix lower{};
   Matrix upper{};
+  /// The posterior standard deviation of the latent value. It is empty if there is none.
+  Vector latent_sd{};
 };
 
 class TypicalRow {
@@ -20,6 +22,7 @@ class TypicalRow {
   /// It refers to `fit`.
   explicit TypicalRow(const FittedModel::State& fit);
 
+  [[nodiscard]] const Dataset& train() const { return fit_.setup.train; }
   /// Copies of the row, for the caller to vary.
   [[nodiscard]] Inputs::Columns copies(Index count) const;
   /// Predicts at an offset of 0 and with one trial. `level` is that of the interval, or 0 for none.

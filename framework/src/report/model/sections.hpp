@@ -4,6 +4,7 @@
 #include "gpclab/study/fit.hpp"
 #include "report/figures/figure.hpp"
 #include "report/model/importance.hpp"
+#include "report/model/response.hpp"
 #include "report/tables/tables.hpp"
 
 namespace gpclab::explanation {
@@ -41,13 +42,13 @@ Section score_section(const FitResult& fit, const HeldOut& held_out, const Regis
 Section importance_section(const Importances& importances, const HeldOut& held_out);
 Section model_section(const FitResult& fit);
 
-// These are in effects.cpp. Their features start with the most important. A section that does not
-// apply has nothing but its title.
+// These are in effects.cpp and map.cpp. Their features start with the most important. A section
+// that does not apply has nothing but its title.
 
-Section effect_section(const FittedModel::State& fit, const std::vector<Feature>& features,
+Section effect_section(const TypicalRow& typical, const std::vector<Feature>& features,
                        const Context& context);
-Section map_section(const FittedModel::State& fit, const std::vector<Feature>& features,
-                    const Work& work, const Context& context);
+Section map_section(const FittedModel::State& fit, const TypicalRow& typical,
+                    const std::vector<Feature>& features, const Work& work, const Context& context);
 
 // These are in calibration.cpp.
 

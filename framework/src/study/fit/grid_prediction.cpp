@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -10,6 +11,7 @@
 #include "data/moments.hpp"
 #include "gpclab/numerics/special.hpp"
 #include "model/prediction_parts.hpp"
+#include "study/fit/map_prediction.hpp"
 #include "study/fit/model_views.hpp"
 
 namespace gpclab {
@@ -59,7 +61,8 @@ bool has_gaussian_interval(const Prediction& prediction) {
 }
 
 GridPrediction empty_grid(const Dataset& train, const GridRequest& request) {
-  GridPrediction result{train.inputs.feature_names(), train.inputs.features(),
+  GridPrediction result{train.inputs.feature_names(),
+                        train.inputs.select(stored_rows(train.size())).features(),
                         axes_for(train.inputs.features(), request.range)};
   result.names.push_back(train.target_names.empty() ? "y" : train.target_names[0]);
   return result;
@@ -134,6 +137,9 @@ std::string GridRequest::key() const {
     const Vector entries = rows.transpose().reshaped();
     return fmt::format("[{}]", fmt::join(entries.begin(), entries.end(), ", "));
   };
+  if (view == View::map) {
+    return fmt::format("map, range {}, columns [{}]", listed(range), fmt::join(columns, ", "));
+  }
   return fmt::format(
       "range {}, draws {}, prior draws {}{}{}", listed(range), draws, prior_draws,
       responses ? fmt::format(", responses, targets {}", targets) : "",
@@ -150,7 +156,19 @@ std::optional<std::string> GridRequest::unmet_need(const FeatureCount& features)
   if (view == View::prediction && !can_predict_grid(features)) {
     return "one or two numeric features";
   }
+  if (view == View::map && features.numeric < 2) {
+    return "two or more numeric features";
+  }
   return std::nullopt;
+}
+
+std::vector<Index> stored_rows(Index rows) {
+  constexpr Index kMostRows = 20'000;
+  // Evenly spaced rows of a gridded file would lie on a few lines.
+  std::vector<Index> kept = RandomStream().permutation(rows);
+  kept.resize(std::min(rows, kMostRows));
+  std::ranges::sort(kept);
+  return kept;
 }
 
 FeatureCount count_features(const Inputs& inputs) {
@@ -182,6 +200,8 @@ GridPrediction predict_grid(const Model& model, const Dataset& train, const Grid
                                              .latent_mean}}};
       case covariance:
         return covariances_on_line(model, train, request, context);
+      case map:
+        return predict_map(model, train, request, context);
       case likelihood:
         return {.view = view_likelihood(model, train, request.range, context)};
       case density:

@@ -17,9 +17,9 @@ inline constexpr Index kLinePoints = 201;
 inline constexpr Index kMapSide = 49;
 
 struct GridRequest {
-  /// The last three are described in model_views.hpp. The covariance is that of the latent values
-  /// on a line with those at `inputs`.
-  enum class View { prediction, training_rows, covariance, likelihood, density, joint };
+  /// A map is described in map_prediction.hpp, and the three before it in model_views.hpp. The
+  /// covariance is that of the latent values on a line with those at `inputs`.
+  enum class View { prediction, training_rows, covariance, likelihood, density, joint, map };
 
   /// Each row has the ends of one axis. By default they lie a little beyond the training rows.
   Matrix range{};
@@ -32,6 +32,11 @@ struct GridRequest {
   View view = View::prediction;
   /// Each row has the features of an input that the view is about. There are defaults.
   Matrix inputs{};
+  /// The two features that a map spans, if the user names them.
+  std::vector<std::string> columns{};
+  /// The longitude and latitude of the method's kernel, if it has them. They follow from the cell,
+  /// so they are not part of the key.
+  std::vector<std::string> sphere{};
 
   /// The name under which a record stores the answer to this request.
   [[nodiscard]] std::string key() const;
@@ -42,7 +47,7 @@ struct GridRequest {
 struct GridPrediction {
   /// The names of the features, and then that of the target.
   std::vector<std::string> names{};
-  /// The training rows' features.
+  /// The features of the training rows that `stored_rows` gives.
   Matrix train{};
   /// Each feature has a column of positions. The grid runs through the first fastest.
   Matrix axes{};
@@ -59,6 +64,9 @@ struct GridPrediction {
 };
 
 using GridPredictions = std::map<std::string, GridPrediction>;
+
+/// The training rows that a grid prediction keeps: all of them, or some thousands of very many.
+std::vector<Index> stored_rows(Index rows);
 
 FeatureCount count_features(const Inputs& inputs);
 bool can_predict_grid(const FeatureCount& features);

@@ -4,11 +4,14 @@
 
 #include <bit>
 #include <cstring>
+#include <list>
 
+#include "base/memory.hpp"
 #include "base/text.hpp"
 #include "data/moments.hpp"
 #include "data/old_models.hpp"
 #include "data/roles.hpp"
+#include "model/categories.hpp"
 #include "model/prediction_fields.hpp"
 #include "registry/built_in.hpp"
 #include "study/fit/memory_need.hpp"
@@ -68,10 +71,14 @@ void read_special_columns(const Json& json, Origin& origin) {
 
 /// A reader of version 1 would pass over these fields, and predict other numbers without a word.
 int format_version_for(const Json& data) {
-  return data.contains("target_extras") || data.contains("special_columns") ? 2 : 1;
+  return data.contains("target_extras") || data.contains("special_columns") ||
+                 data.contains("max_categories")
+             ? 2
+             : 1;
 }
 
-/// Turns the parts of a model into JSON, and gathers their arrays for the end of the file.
+/// Turns the parts of a model into JSON, and gathers their arrays for the end of the file. It
+/// refers to those arrays, and does not copy them.
 class ModelWriter {
  public:
   explicit ModelWriter(const Registry& registry) : registry_(registry) {}
@@ -80,7 +87,7 @@ class ModelWriter {
   void add_files(const Config& resolved) {
     for (const auto& [name, path] : registry_.dependencies(Estimator::kKind, resolved).files) {
       if (!files.contains(name)) {
-        const std::string content = read_file(path);
+        const std::string& content = contents_.emplace_back(read_file(path));
         files[name] = {{"offset", store(content)}, {"bytes", content.size()}};
       }
     }
@@ -111,16 +118,20 @@ class ModelWriter {
 
   Json data(const Dataset& train) {
     const Inputs& inputs = train.inputs;
-    Json json{{"feature_names", inputs.feature_names()},
-              {"features", array(inputs.features())},
-              {"texts", Json::object()},
-              {"ids", std::vector(inputs.ids().begin(), inputs.ids().end())},
-              {"target_names", train.target_names},
-              {"classes", train.targets.classes},
-              {"targets", array(train.targets.values)}};
+    Json json = large_object();
+    json["feature_names"] = inputs.feature_names();
+    json["features"] = array(inputs.features());
+    json["texts"] = large_object(inputs.text_names().size());
     for (Index column = 0; const std::string& name : inputs.text_names()) {
       const auto values = inputs.text(column++);
-      json["texts"][name] = std::vector(values.begin(), values.end());
+      json["texts"][name] = Json::array_t(values.begin(), values.end());
+    }
+    json["ids"] = Json::array_t(inputs.ids().begin(), inputs.ids().end());
+    json["target_names"] = train.target_names;
+    json["classes"] = train.targets.classes;
+    json["targets"] = array(train.targets.values);
+    if (!inputs.text_names().empty() && max_categories_of(train) < train.size()) {
+      json["max_categories"] = train.origin ? train.origin->max_categories : 0;
     }
     if (Json extras = target_extras_json(train.targets); !extras.empty()) {
       json["target_extras"] = std::move(extras);
@@ -142,18 +153,24 @@ class ModelWriter {
 
   Json files = Json::object();
   std::vector<std::string> built_ins;
-  std::string payload;
+  std::vector<std::string_view> payload;
 
  private:
-  std::size_t store(std::string_view bytes) { return payload.append(bytes).size() - bytes.size(); }
-
-  Json array(const Matrix& values) {
-    return {{"rows", values.rows()},
-            {"columns", values.cols()},
-            {"offset", store({reinterpret_cast<const char*>(values.data()),
-                              sizeof(double) * values.size()})}};
+  std::size_t store(std::string_view bytes) {
+    payload.push_back(bytes);
+    return std::exchange(stored_, stored_ + bytes.size());
   }
 
+  Json array(const MatrixView& values) {
+    const std::size_t offset = stored_;
+    for (Index j = 0; j < values.cols() && values.rows() > 0; ++j) {
+      store({reinterpret_cast<const char*>(values.col(j).data()), sizeof(double) * values.rows()});
+    }
+    return {{"rows", values.rows()}, {"columns", values.cols()}, {"offset", offset}};
+  }
+
+  std::size_t stored_ = 0;
+  std::list<std::string> contents_;
   const Registry& registry_;
 };
 
@@ -233,6 +250,8 @@ class ModelReader {
                     .missing = static_cast<Missing>(missing)};
       require(!origin.columns.empty() && missing < std::ssize(kMissingNames),
               "the training file is not described");
+      // A model without this key gives every category an indicator.
+      origin.max_categories = read_integer(json.value("max_categories", Json(train.size())));
       read_special_columns(json.value("special_columns", Json::object()), origin);
       const Vector& factors = origin.class_weights;
       require((factors.size() == 0 || factors.size() == train.targets.class_count()) &&
@@ -276,7 +295,7 @@ bool alike(const Prediction& now, const Prediction& then) {
   });
 }
 
-std::string first_line(int format, std::string_view rest) {
+std::string first_line(int format, std::span<const std::string_view> rest) {
   return fmt::format("{}{} {}\n", kSignature, format, checksum(rest));
 }
 
@@ -289,12 +308,14 @@ void check_origins(const Config& estimator, const SavedFit& saved,
   }
 }
 
-FittedModel::State restore_model(std::string_view bytes, const Location& where,
-                                 const Registry& registry, Context context) {
+/// The file's first line has been checked. The file is freed before the model is made.
+FittedModel::State restore_model(std::string file, const Location& where, const Registry& registry,
+                                 Context context) {
+  const std::string_view bytes = std::string_view(file).substr(file.find('\n') + 1);
   const auto components = std::make_shared<Registry>(registry);
   const auto unpacked = std::make_shared<TemporaryFolder>();
   const std::size_t line_end = bytes.find('\n');
-  const Json header = parse_json(bytes.substr(0, line_end));
+  Json header = parse_json(bytes.substr(0, line_end));
   const ModelReader reader(bytes.substr(line_end + 1), where);
   for (Index k = 0; const auto& item : header.at("files").items()) {
     // Only the ending is kept, since it can tell the kind of file. The rest cannot be trusted.
@@ -316,10 +337,14 @@ FittedModel::State restore_model(std::string_view bytes, const Location& where,
 
   const Config config = read_estimator(header.at("estimator"), where);
   const SavedFit saved = reader.fit(header.at("fit"));
+  const auto file_bytes = static_cast<double>(bytes.size());
+  std::string().swap(file);
+  header.at("data").clear();
+  release_freed_memory();
   check_origins(config, saved, header.value("built_in", std::vector<std::string>()), *components);
   const auto estimator = components->make<Estimator>(config);
   estimator->check(train);
-  require_memory(loading_memory(static_cast<double>(bytes.size()), train.size(), saved));
+  require_memory(loading_memory(file_bytes, train.size(), saved));
   const std::shared_ptr<const Model> model = estimator->restore(train, saved, context.quiet());
   FittedModel::State state{components, {config, train, seed}, unpacked, model};
   if (!alike(state.predict(CheckCases(train).request(), context.quiet()),
@@ -337,7 +362,9 @@ FittedModel::State restore_model(std::string_view bytes, const Location& where,
 void save_model(const std::filesystem::path& path, const Model& model, const FitSetup& setup,
                 const Registry& registry) {
   ModelWriter writer(registry);
-  Json header{{"written_by", "gpclab " + version()}, {"seed", setup.seed}};
+  Json header = large_object();
+  header["written_by"] = "gpclab " + version();
+  header["seed"] = setup.seed;
   header["estimator"] = writer.estimator(setup.estimator);
   // Loading checks every candidate, and not only the one that was chosen.
   for (const Config& candidate :
@@ -345,16 +372,20 @@ void save_model(const std::filesystem::path& path, const Model& model, const Fit
     writer.add_files(candidate);
   }
   header["data"] = writer.data(setup.train);
-  header["fit"] = writer.fit(model.save());
+  const SavedFit saved = model.save();
+  header["fit"] = writer.fit(saved);
   header["files"] = writer.files;
   header["built_in"] = writer.built_ins;
   header["check"] = prediction_json(
       model.predict_cases(CheckCases(setup.train).request(),
                           for_predicting(Context{RandomStream(setup.seed)}.quiet())));
-  writer.payload.insert(0, json_text(header) + "\n");
+  const std::string text = json_text(header);
+  writer.payload.insert(writer.payload.begin(), {text, "\n"});
   AtomicFile file(path);
   file.write(first_line(format_version_for(header.at("data")), writer.payload));
-  file.write(writer.payload);
+  for (const std::string_view piece : writer.payload) {
+    file.write(piece);
+  }
   file.flush();
   file.commit();
 }
@@ -368,7 +399,7 @@ FittedModel FittedModel::load(const std::filesystem::path& file, const Registry&
       throw InputError(where, "cannot load the model: " + *reason);
     }
   }
-  const std::string bytes = read_file(file);
+  std::string bytes = read_file(file);
   if (!bytes.starts_with(kSignature)) {
     throw InputError(where, "this is not a gpclab model; 'gpclab fit --save FILE' writes one");
   }
@@ -378,12 +409,13 @@ FittedModel FittedModel::load(const std::filesystem::path& file, const Registry&
     throw InputError(where, "a later version of gpclab wrote this model");
   }
   const std::string_view rest = std::string_view(bytes).substr(bytes.find('\n') + 1);
-  if (format.value_or(0) < 1 || !bytes.starts_with(first_line(static_cast<int>(*format), rest))) {
+  if (format.value_or(0) < 1 ||
+      !bytes.starts_with(first_line(static_cast<int>(*format), {&rest, 1}))) {
     throw InputError(where, "the model is damaged or cut short");
   }
   try {
     return FittedModel(
-        std::make_shared<const State>(restore_model(rest, where, registry, context)));
+        std::make_shared<const State>(restore_model(std::move(bytes), where, registry, context)));
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {

@@ -71,6 +71,9 @@ void require_same_columns(const Inputs& inputs, const Inputs& train, const char*
 
 /// A kernel may index a matrix by identity, so a new case must not pass for a training row.
 Inputs with_own_ids(const Inputs& inputs, const Dataset& train) {
+  if (inputs.size() == 0 || std::ranges::min(inputs.ids()) > std::ranges::max(train.inputs.ids())) {
+    return inputs;
+  }
   std::vector<Index> taken(train.inputs.ids().begin(), train.inputs.ids().end());
   std::ranges::sort(taken);
   if (std::ranges::none_of(inputs.ids(),

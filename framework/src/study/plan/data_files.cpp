@@ -116,6 +116,10 @@ const Schema& data_file_schema() {
           Option::any("text", "Columns to read as text, even if they hold numbers."),
           Option::any("dates",
                       "Columns of ISO 8601 dates to read as times, even if their values recur."),
+          Option::integer("max_categories",
+                          "A column with more categories than this is encoded in 32 features. By "
+                          "default that happens where indicators would be over a billion numbers.")
+              .at_least(32),
           Option::any("classes",
                       "All the class labels, for a file that lacks some of them. For an ordinal "
                       "task, list them from lowest to highest."),
@@ -165,6 +169,7 @@ ReadOptions read_options(const Config& description) {
   const Config* const header = resolved.find("header");
   const Config* const skip = resolved.find("skip");
   const Config* const sheet = resolved.find("sheet");
+  const Config* const max_categories = resolved.find("max_categories");
   return {
       .targets = words(resolved, "target"),
       .classes = declared_classes(resolved),
@@ -191,7 +196,8 @@ ReadOptions read_options(const Config& description) {
                .sheet = sheet != nullptr ? sheet->text() : ""},
       .roles = roles_of(resolved),
       .class_weights = class_weights_of(resolved),
-      .dates = words(resolved, "dates")};
+      .dates = words(resolved, "dates"),
+      .max_categories = max_categories != nullptr ? max_categories->integer() : 0};
 }
 
 Sample read_data_files(const Config& description, const std::filesystem::path& folder) {

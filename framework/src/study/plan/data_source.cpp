@@ -12,7 +12,10 @@
 namespace gpclab {
 namespace {
 
-std::string hash_of(const Matrix& values) {
+std::string hash_of(const MatrixView& values) {
+  if (values.outerStride() != values.rows() && values.cols() > 1) {
+    return hash_of(Matrix(values));
+  }
   const auto bytes = std::as_bytes(std::span(values.data(), values.size()));
   return fmt::format("{}x{}:{}", values.rows(), values.cols(),
                      content_hash({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
@@ -32,6 +35,9 @@ std::string fingerprint(const Dataset& data) {
   }
   if (const Json extras = target_extras_json(data.targets); !extras.empty()) {
     text += json_text(extras);
+  }
+  if (data.origin && data.origin->max_categories > 0) {
+    text += fmt::format("max_categories {};", data.origin->max_categories);
   }
   append(data.targets.classes);
   append(data.inputs.feature_names());

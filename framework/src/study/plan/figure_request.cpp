@@ -116,6 +116,11 @@ const Option& figure_option() {
                 {Option::any("limits", "The ends of the axis of counts, as in [0, 30].")}),
          figure("predictive", "Predictions over one or two features, with the training rows.",
                 {draws("0"), range}),
+         figure("map", "Predictions over two coordinates in colour, and their uncertainty.",
+                {Option::any("columns",
+                             "The two features that hold the coordinates. By default they are "
+                             "those of the kernel 'sphere', or the only two."),
+                 range}),
          figure(
              "prior_draws", "Functions drawn from the prior, over one or two features.",
              {draws("5"), range,
@@ -194,7 +199,8 @@ std::optional<GridRequest> FigureRequest::grid_prediction() const {
                                                               {"covariance", covariance},
                                                               {"likelihood", likelihood},
                                                               {"density", density},
-                                                              {"joint", joint}};
+                                                              {"joint", joint},
+                                                              {"map", map}};
   const auto view = views.find(type());
   if (view == views.end() || (view->second == training_rows && text("rows") != "train")) {
     return std::nullopt;
@@ -208,6 +214,12 @@ std::optional<GridRequest> FigureRequest::grid_prediction() const {
   (type() == "prior_draws" ? request.prior_draws : request.draws) = count("draws");
   if (const Config* const inputs = options.find("inputs")) {
     request.inputs = read_inputs(*inputs, request.view);
+  }
+  if (const Config* const columns = options.find("columns")) {
+    std::ranges::transform(columns->as_list(), std::back_inserter(request.columns), &Config::text);
+    if (request.columns.size() != 2 || request.columns[0] == request.columns[1]) {
+      columns->reject("two columns, as in [lon, lat]");
+    }
   }
   if (const Config* const range = options.find("range")) {
     const bool one_axis = !range->items().empty() && range->items()[0].is_number();

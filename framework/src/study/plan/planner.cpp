@@ -1,4 +1,5 @@
 // Checks a study as it was written, and expands it into jobs.
+#include "study/plan/grid_requests.hpp"
 #include "study/plan/study_plan.hpp"
 
 #include <fmt/format.h>
@@ -94,7 +95,7 @@ class Planner {
     std::vector<Setting> settings(study_.jobs.size());
     std::ranges::transform(study_.jobs, settings.begin(), &Job::setting);
     study_.read_requests(settings, registry_);
-    request_grids();
+    request_grids(study_, registry_);
     return std::move(study_);
   }
 
@@ -434,34 +435,6 @@ class Planner {
       job.keys.push_back(content_hash(fmt::format("{} {}", identity, split)));
     }
     study_.jobs.push_back(std::move(job));
-  }
-
-  /// Requests the grid predictions that the figures need. If a data set has one or two features and
-  /// few settings, each setting gets one for the automatic figures.
-  void request_grids() {
-    constexpr Index kMostUnasked = 8;
-    std::map<std::string, Index> settings;
-    for (const Job& job : study_.jobs) {
-      ++settings[job.setting.dataset];
-    }
-    for (Job& job : study_.jobs) {
-      if (study_.report.automatic && settings[job.setting.dataset] <= kMostUnasked &&
-          can_predict_grid(job.partition->features())) {
-        job.grids.emplace_back();
-      }
-    }
-    for (const FigureRequest& figure : study_.report.figures) {
-      const std::optional<GridRequest> grid = figure.grid_prediction();
-      for (const std::size_t k : grid ? figure.series : std::vector<std::size_t>()) {
-        Job& job = study_.jobs[k];
-        if (const auto need = grid->unmet_need(job.partition->features())) {
-          throw InputError(
-              figure.options.location(),
-              fmt::format("this figure needs {}, and '{}' has others", *need, job.setting.dataset));
-        }
-        job.grids.push_back(*grid);
-      }
-    }
   }
 
   StudyPlan study_;

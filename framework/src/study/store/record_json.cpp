@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/prediction_fields.hpp"
+#include "study/store/json_parser.hpp"
 #include "study/store/status_names.hpp"
 
 namespace gpclab {
@@ -31,6 +32,9 @@ Json vector_json(const Vector& values) {
 }
 
 Matrix read_matrix(const Json& rows) {
+  if (rows.is_binary()) {
+    return unpack_matrix(rows);
+  }
   const std::size_t width = rows.empty() ? 0 : rows.at(0).size();
   if (std::ranges::any_of(rows, [&](const Json& row) { return row.size() != width; })) {
     throw std::invalid_argument("the rows of a matrix differ in length");
@@ -144,6 +148,12 @@ GridPrediction read_grid_prediction(const Json& json) {
 
 }  // namespace
 
+Json large_object(std::size_t keys) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(keys);
+  return object;
+}
+
 Json number_json(double number) {
   return std::isfinite(number) ? Json(number) : Json(fmt::format("{}", number));
 }
@@ -153,9 +163,14 @@ Json optional_json(const std::optional<double>& number) {
 }
 
 Json matrix_json(const Matrix& matrix) {
-  Json rows = Json::array();
+  Json::array_t rows;
+  rows.reserve(matrix.rows());
   for (Index i = 0; i < matrix.rows(); ++i) {
-    rows.push_back(vector_json(matrix.row(i)));
+    Json::array_t row(matrix.cols());
+    for (Index j = 0; j < matrix.cols(); ++j) {
+      row[j] = number_json(matrix(i, j));
+    }
+    rows.emplace_back(std::move(row));
   }
   return rows;
 }
@@ -190,7 +205,7 @@ void read_target_extras(const Json& json, Targets& targets) {
 }
 
 Json prediction_json(const Prediction& prediction) {
-  Json object = Json::object();
+  Json object = large_object();
   for (const PredictionField& field : kPredictionFields) {
     if ((prediction.*field.member).size() > 0) {
       object[field.name] = matrix_json(prediction.*field.member);
@@ -259,9 +274,11 @@ Json outcome_json(const FitOutcome& outcome) {
   return json;
 }
 
-Json record_json(const Record& record) {
+Json record_json(const Record& record, const Json& opening) {
   const Trial& trial = record.trial;
-  Json json = outcome_json(outcome_of(record));
+  Json json = large_object();
+  json.update(opening);
+  json.update(outcome_json(outcome_of(record)));
   json["form"] = trial.summary.form;
   json["classes"] = trial.train.classes;
   json["train_targets"] = matrix_json(trial.train.values);
@@ -373,22 +390,6 @@ Config read_config(const Json& json, const Location& where) {
     return Config::quoted(json, where);
   }
   return json.is_null() ? Config(where) : Config::plain(json.dump(), where);
-}
-
-Json parse_json(std::string_view text) {
-  constexpr int kMostLevels = 200;
-  int level = 0;
-  bool quoted = false;
-  for (std::size_t k = 0; k < text.size(); ++k) {
-    const char c = text[k];
-    k += c == '\\' ? 1 : 0;
-    quoted = quoted != (c == '"');
-    level += quoted ? 0 : c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
-    if (level > kMostLevels) {
-      throw std::invalid_argument("the JSON is nested too deeply");
-    }
-  }
-  return Json::parse(text);
 }
 
 std::string json_text(const Json& json, int indent) {

@@ -11,6 +11,10 @@ namespace gpclab {
 
 using Json = nlohmann::ordered_json;
 
+/// An empty object with room for so many keys. An object copies all its values whenever it grows
+/// beyond its room, so this is for one that will hold an entry for each row.
+Json large_object(std::size_t keys = 40);
+
 Json number_json(double number);
 Json optional_json(const std::optional<double>& number);
 /// A matrix becomes a list of rows.
@@ -40,7 +44,8 @@ Summary read_summary(const Json& json);
 /// Writes the fields that `fit --json` and stored cells share.
 Json outcome_json(const FitOutcome& outcome);
 
-Json record_json(const Record& record);
+/// The keys of `opening` come first.
+Json record_json(const Record& record, const Json& opening = Json::object());
 /// Throws if the JSON is not a whole record.
 Record read_record(const Json& json);
 

@@ -12,6 +12,7 @@
 
 #include "base/files.hpp"
 #include "data/kernel_matrix.hpp"
+#include "study/store/json_parser.hpp"
 #include "study/store/predictions_file.hpp"
 #include "study/store/provenance.hpp"
 #include "study/store/report_files.hpp"
@@ -216,7 +217,7 @@ std::optional<Record> ResultFolder::load(const std::string& key) const {
     const auto text =
         std::string_view(file).substr(start, file.size() - start - kCellClosing.size());
     if (file.starts_with(cell_opening(text))) {
-      return read_record(parse_json(text));
+      return read_record(parse_record_json(text));
     }
   } catch (const std::exception&) {
     // An unreadable record is computed again, like a missing one.
@@ -243,18 +244,20 @@ std::optional<Record> ResultFolder::load_reusable(const StudyPlan& study, const 
 }
 
 void ResultFolder::save(const Job& job, Index split, const Record& record) const {
-  Json json{{"format_version", kFormatVersion},
-            {"partition", config_json(job.partition->identity)},
-            {"split", split + 1},
-            {"estimator", config_json(job.method->resolved)}};
-  json.update(record_json(record));
+  Json json = record_json(record, {{"format_version", kFormatVersion},
+                                   {"partition", config_json(job.partition->identity)},
+                                   {"split", split + 1},
+                                   {"estimator", config_json(job.method->resolved)}});
   if (!job.partition->folds.empty()) {
     json["test_rows"] = job.partition->folds[split].test;
   }
   json["row_numbers"] = test_row_numbers(*job.partition, split);
   const std::string text = json_text(json);
-  write_atomically(cell_file(job.keys[split]),
-                   cell_opening(text).append(text).append(kCellClosing));
+  AtomicFile file(cell_file(job.keys[split]));
+  file.write(cell_opening(text));
+  file.write(text);
+  file.write(kCellClosing);
+  file.commit();
 }
 
 // A mark has a byte for each run that has started the cell and not finished it.
