@@ -12,6 +12,7 @@ dependencies:
   - eigen
   - expat
   - fmt
+  - hdf5
   - libboost-devel
   - libhwy
   - libmatio

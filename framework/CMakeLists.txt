@@ -42,7 +42,7 @@ set_target_properties(blas PROPERTIES OUTPUT_NAME gpclab_blas)
 use_profile(blas optimized)
 target_include_directories(blas PRIVATE include src)
 target_link_libraries(blas PRIVATE public_headers openblas::openblas)
-target_link_options(blas PRIVATE LINKER:--exclude-libs,ALL ${GPCLAB_NO_UNDEFINED})
+target_link_options(blas PRIVATE LINKER:--exclude-libs,ALL,--wrap=openblas_num_threads_env ${GPCLAB_NO_UNDEFINED})
 
 set(core_dependencies
     blas PkgConfig::nlopt PkgConfig::yaml_cpp utf8proc::utf8proc ZLIB::ZLIB Iconv::Iconv
@@ -100,7 +100,7 @@ target_link_libraries(study PUBLIC core PRIVATE blas)
 add_executable(read_mat read_mat/main.cpp)
 set_target_properties(read_mat PROPERTIES
   OUTPUT_NAME read-mat RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/gpclab)
-target_link_libraries(read_mat PRIVATE Boost::headers fmt::fmt matio::matio)
+target_link_libraries(read_mat PRIVATE Boost::headers fmt::fmt matio::matio HDF5::HDF5)
 target_compile_options(read_mat PRIVATE $<$<CONFIG:Release>:-O1>)
 add_dependencies(core read_mat)
 

@@ -3,7 +3,7 @@
 if(NOT Python_EXECUTABLE AND NOT DEFINED ENV{VIRTUAL_ENV} AND NOT DEFINED ENV{CONDA_PREFIX})
   set(Python_ROOT_DIR /usr)
 endif()
-find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+find_package(Python ${python_MINIMUM} COMPONENTS Interpreter Development.Module)
 find_path(pybind11_INCLUDE_DIR pybind11/pybind11.h)
 if(NOT Python_FOUND OR NOT pybind11_INCLUDE_DIR)
   if(GPCLAB_PYTHON STREQUAL REQUIRED)
@@ -12,6 +12,8 @@ if(NOT Python_FOUND OR NOT pybind11_INCLUDE_DIR)
   message(WARNING "The Python package is left out, since it needs Python's headers and pybind11")
   return()
 endif()
+require_header_version(pybind11 ${pybind11_INCLUDE_DIR}/pybind11/detail/common.h
+                       PYBIND11_VERSION_MAJOR PYBIND11_VERSION_MINOR)
 set(GPCLAB_PYTHON_EXECUTABLE ${Python_EXECUTABLE} CACHE INTERNAL "The interpreter that the package is built for")
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/gpclab)

@@ -4,13 +4,16 @@
 //
 // Assumptions and errors go to standard error.
 #include <fmt/format.h>
+#include <hdf5.h>
 #include <matio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -106,8 +109,16 @@ class Variable {
 
   [[nodiscard]] bool is_table() const {
     const matio_classes kind = array_->class_type;
-    return array_->rank == 2 && array_->isComplex == 0 && rows() * columns() > 0 &&
+    // MATLAB keeps the contents of its objects in an array of bytes without a name.
+    return !name().empty() && array_->rank == 2 && array_->isComplex == 0 &&
+           rows() * columns() > 0 &&
            (kind == MAT_C_CELL || (kind >= MAT_C_CHAR && kind <= MAT_C_UINT64));
+  }
+
+  /// Tables, strings, dates and categories are opaque objects, or of no class that matio knows.
+  [[nodiscard]] bool is_object() const {
+    const matio_classes kind = array_->class_type;
+    return kind == MAT_C_OPAQUE || kind == MAT_C_OBJECT || kind == MAT_C_EMPTY;
   }
 
   void load(mat_t* file, double most_bytes) {
@@ -177,21 +188,79 @@ std::string listing(const std::vector<Variable>& tables) {
   return text.empty() ? "no real matrix or list of strings" : text;
 }
 
-/// Returns the named arrays. Without names it returns the only array, or the features followed by
-/// their targets.
-std::vector<Variable> choose(std::vector<Variable> tables, std::span<char*> names) {
+/// matio reports a truncated file only through its log, and then carries on. It also logs what it
+/// does not understand of a variable, which matters only if that variable is needed.
+struct Log {
+  static inline bool is_fatal = false;
+  static inline bool has_messages = false;
+};
+
+struct Contents {
+  std::vector<Variable> tables{};
+  bool has_objects = false;
+  /// If false, the file may have further arrays.
+  bool is_complete = true;
+
+  explicit Contents(mat_t* file) {
+    while (matvar_t* const array = Mat_VarReadNextInfo(file)) {
+      const Variable found(array);
+      has_objects = has_objects || found.is_object();
+      if (found.is_table()) {
+        tables.push_back(found);
+      }
+    }
+    is_complete = !Log::has_messages;
+  }
+
+  [[nodiscard]] std::string text() const {
+    return fmt::format(
+        "the file has {}{}{}", listing(tables), has_objects ? kObjects : "",
+        is_complete ? ""
+                    : ", and the rest is damaged, cut short, or of a kind that cannot be listed");
+  }
+
+  static constexpr const char* kObjects =
+      ", beside objects such as tables, strings or dates, which cannot be read unless they are "
+      "saved as matrices or with cellstr";
+};
+
+/// matio cannot get past a function handle in a file of version 7.3, even to an array that it is
+/// asked for by name. So this opens a temporary file, which has links to just those arrays.
+mat_t* open_links_to(const char* path, std::span<char*> names) {
+  std::string links = std::filesystem::temp_directory_path() / "gpclab-XXXXXX";
+  const int descriptor = mkstemp(links.data());
+  if (descriptor < 0) {
+    refuse("cannot create a temporary file");
+  }
+  close(descriptor);
+  Mat_Close(Mat_CreateVer(links.c_str(), nullptr, MAT_FT_MAT73));
+  const hid_t file = H5Fopen(links.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  for (const std::string& name : std::set<std::string>(names.begin(), names.end())) {
+    H5Lcreate_external(std::filesystem::absolute(path).c_str(), name.c_str(), file, name.c_str(),
+                       H5P_DEFAULT, H5P_DEFAULT);
+  }
+  H5Fclose(file);
+  mat_t* const opened = Mat_Open(links.c_str(), MAT_ACC_RDONLY);
+  unlink(links.c_str());
+  return opened;
+}
+
+std::vector<Variable> named_arrays(const Contents& contents, std::span<char*> names) {
   std::vector<Variable> chosen;
   for (const char* name : names) {
-    const auto found = std::ranges::find(tables, name, &Variable::name);
-    if (found == tables.end()) {
-      refuse(fmt::format("there is no array '{}'; the file has {}", name, listing(tables)));
+    const auto found = std::ranges::find(contents.tables, name, &Variable::name);
+    if (found == contents.tables.end()) {
+      refuse(fmt::format("there is no array '{}'; {}", name, contents.text()));
     }
     chosen.push_back(*found);
   }
-  if (!names.empty()) {
-    return chosen;
-  }
-  std::ranges::copy_if(tables, std::back_inserter(chosen),
+  return chosen;
+}
+
+/// Returns the only array, or the features followed by their targets.
+std::vector<Variable> guessed_arrays(const Contents& contents) {
+  std::vector<Variable> chosen;
+  std::ranges::copy_if(contents.tables, std::back_inserter(chosen),
                        [](const Variable& each) { return each.rows() * each.columns() > 1; });
   const auto target_rank = [](const Variable& each) {
     return !each.is_vector()                                                ? 0
@@ -199,11 +268,10 @@ std::vector<Variable> choose(std::vector<Variable> tables, std::span<char*> name
                                                                             : 1;
   };
   std::ranges::sort(chosen, {}, target_rank);
-  if (chosen.empty() || chosen.size() > 2 ||
+  if (!contents.is_complete || chosen.empty() || chosen.size() > 2 ||
       (chosen.size() == 2 && target_rank(chosen[0]) == target_rank(chosen[1]))) {
-    refuse(fmt::format(
-        "the file has {}; list the features and then the target with the option 'variables'",
-        listing(tables)));
+    refuse(fmt::format("{}; list the features and then the target with the option 'variables'",
+                       contents.text()));
   }
   return chosen;
 }
@@ -250,28 +318,39 @@ int main(int count, char** words) {
   if (count < 3) {
     refuse("usage: read-mat FILE MOST_BYTES [VARIABLE]...\n");
   }
-  // matio reports a truncated file only through its log, and then carries on.
   Mat_LogInitFunc("read-mat", [](int /*level*/, auto* message) {
-    refuse(fmt::format("the MATLAB file is damaged or cut short ({})", message));
+    Log::has_messages = true;
+    if (Log::is_fatal) {
+      refuse(fmt::format("the MATLAB file is damaged or cut short ({})", message));
+    }
   });
-  mat_t* const file = Mat_Open(words[1], MAT_ACC_RDONLY);
+  mat_t* file = Mat_Open(words[1], MAT_ACC_RDONLY);
   if (file == nullptr) {
     refuse("this is not a MATLAB file, or it is damaged");
   }
-  std::vector<Variable> tables;
-  while (matvar_t* const array = Mat_VarReadNextInfo(file)) {
-    if (const Variable found(array); found.is_table()) {
-      tables.push_back(found);
+  const std::span names(words + 3, words + count);
+  Contents contents(file);
+  if (!contents.is_complete && !names.empty() && Mat_GetVersion(file) == MAT_FT_MAT73) {
+    if (mat_t* const linked = open_links_to(words[1], names)) {
+      file = linked;
+      contents.tables = Contents(file).tables;
     }
   }
-  std::vector<Variable> chosen = choose(tables, {words + 3, words + count});
+  std::vector<Variable> chosen =
+      names.empty() ? guessed_arrays(contents) : named_arrays(contents, names);
+  Log::is_fatal = true;
   for (Variable& each : chosen) {
     each.load(file, std::stod(words[2]));
   }
   const std::size_t cases = case_count(chosen);
-  if (count == 3 && chosen[0].rows() != cases && !chosen[0].is_vector()) {
+  const bool is_transposed = chosen[0].rows() != cases && !chosen[0].is_vector();
+  if (count == 3 && is_transposed) {
     fmt::print(stderr, "took the columns of {} as the cases, to match {}", listing({chosen[0]}),
                listing({chosen[1]}));
+  }
+  // The labels may well be among the objects.
+  if (count == 3 && contents.has_objects) {
+    fmt::print(stderr, "{}{}", is_transposed ? "; " : "", contents.text());
   }
   print(chosen, cases);
   Mat_Close(file);

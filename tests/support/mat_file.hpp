@@ -52,6 +52,18 @@ class MatFile {
     write(cells);
   }
 
+  /// Adds a structure with one number in it.
+  void add_structure(const std::string& name) {
+    std::array<std::size_t, 2> shape{1, 1};
+    std::array fields{"a"};
+    double value = 1;
+    matvar_t* const structure =
+        Mat_VarCreateStruct(name.c_str(), 2, shape.data(), fields.data(), 1);
+    Mat_VarSetStructFieldByName(structure, "a", 0,
+                                create("a", MAT_C_DOUBLE, MAT_T_DOUBLE, 1, 1, &value));
+    write(structure);
+  }
+
  private:
   static matvar_t* create(const std::string& name, matio_classes kind, matio_types type,
                           std::size_t rows, std::size_t columns, void* data) {

@@ -1,6 +1,5 @@
 #include "support/support.hpp"
 
-#include <hwy/targets.h>
 #include <zlib.h>
 
 #include <cstdlib>
@@ -153,15 +152,6 @@ double distance(const MatrixView& a, const MatrixView& b) {
 double derivative(const std::function<double(double)>& function, double step) {
   return (8 * (function(step) - function(-step)) - (function(2 * step) - function(-2 * step))) /
          (12 * step);
-}
-
-void on_every_instruction_set(const std::function<void()>& check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    INFO(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    check();
-  }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 std::filesystem::path write_gzip(const std::filesystem::path& file, std::string_view content,

@@ -12,6 +12,7 @@
 #include "gpclab/model/inference.hpp"
 #include "study/store/record_json.hpp"
 #include "support/catch.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/paths.hpp"
 
 namespace gpclab::tests {
@@ -65,9 +66,6 @@ double distance(const MatrixView& a, const MatrixView& b);
 
 /// Returns the derivative at 0, by central differences of fourth order.
 double derivative(const std::function<double(double)>& function, double step = 1e-3);
-
-/// Runs `check` with the vectorised code on each instruction set that this machine has.
-void on_every_instruction_set(const std::function<void()>& check);
 
 /// Sets GPCLAB_MEMORY for as long as it lives.
 struct MemoryLimit {

@@ -33,9 +33,14 @@ Exit submit_command(const Arguments& arguments) {
   line.option("shards", "N", options.shards, "how many array tasks share the cells (default: 16)");
   line.threads(options.threads, "how many cores each task has (default: 1)");
   line.option("time", "TIME", options.time,
-              "each task's time limit, as sbatch takes it (default: 4:00:00)");
+              "each task's time limit, as sbatch takes it (default: 4:00:00, or more if the "
+              "methods expect to need it)");
   line.option("memory", "GB", options.gigabytes,
               "each task's memory (default: from the methods' own estimates)");
+  line.option("throttle", "N", options.throttle,
+              "how many tasks may run at once (default: as many as Slurm starts)");
+  line.option("array-size", "N", options.array_size,
+              "the highest index that the cluster allows in a job array (default: 1000)");
   line.option("sbatch", "OPTION", options.sbatch,
               "another option for sbatch, as in --sbatch=--partition=long; repeatable");
   line.flag("dry-run", dry_run, "print the jobs' scripts, without writing or sending them");

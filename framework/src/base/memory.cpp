@@ -7,46 +7,27 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
-#include <limits>
 
+#include "base/control_groups.hpp"
 #include "base/text.hpp"
 #include "gpclab/base/error.hpp"
 
 namespace gpclab {
 namespace {
 
-/// Returns the tightest memory limit on any control group (version 1 or 2) that holds this process.
-double container_limit() {
-  double limit = std::numeric_limits<double>::infinity();
-  std::ifstream groups("/proc/self/cgroup");
-  // Each line has the form "id:controllers:path".
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) {
-      continue;
-    }
-    std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (const auto& part : std::filesystem::path(line.substr(line.find('/')))) {
-      folder /= part.relative_path();
-      if (double bytes = 0;
-          std::ifstream(folder / (unified ? "memory.max" : "memory.limit_in_bytes")) >> bytes) {
-        limit = std::min(limit, bytes);
-      }
-    }
-  }
-  return limit;
-}
-
 double system_limit() {
-  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &address_space);
   return std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
-                   static_cast<double>(address_space.rlim_cur), container_limit()});
+                   address_space_limit(), read_control_groups().bytes});
 }
 
 }  // namespace
+
+double address_space_limit() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return static_cast<double>(limit.rlim_cur);
+}
 
 double memory_limit() {
   if (const char* const text = std::getenv("GPCLAB_MEMORY")) {

@@ -10,6 +10,9 @@ namespace gpclab {
 /// space.
 double memory_limit();
 
+/// Returns the bytes that `ulimit -v` allows. That is a huge number if there is no limit.
+double address_space_limit();
+
 /// Returns how many square matrices of this order fit within the memory limit.
 inline double matrices_that_fit(double order) {
   return memory_limit() / (sizeof(double) * order * order);

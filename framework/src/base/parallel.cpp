@@ -7,9 +7,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <exception>
 #include <optional>
 #include <vector>
+
+#include "base/control_groups.hpp"
+#include "base/memory.hpp"
+#include "base/threads.hpp"
 
 namespace gpclab {
 
@@ -57,9 +62,18 @@ void parallel_blocks(Index size, Index block, const std::function<void(Index, In
   });
 }
 
+int default_threads(int cores, double quota_cores, double address_bytes) {
+  // A thread maps about 200 MB for its stack, its heap and OpenBLAS. The data get as much again.
+  constexpr double kBytesPerThread = 4e8;
+  return static_cast<int>(
+      std::clamp(std::min(std::ceil(quota_cores), address_bytes / kBytesPerThread), 1.0,
+                 static_cast<double>(cores)));
+}
+
 void with_threads(int threads, const std::function<void()>& work) {
   const int cores = tbb::info::default_concurrency();
-  const int count = threads > 0 ? threads : cores;
+  static const double quota = read_control_groups().cores;
+  const int count = threads > 0 ? threads : default_threads(cores, quota, address_space_limit());
   // TBB's cap of one thread per core holds for the whole process. So it is only ever lifted, and
   // other work is not held to this number. The arena then asks for exactly `count`.
   std::optional<tbb::global_control> cap;

@@ -13,10 +13,20 @@
 namespace gpclab {
 
 ProgramResult run_program(const std::vector<std::string>& words,
-                          const std::filesystem::path& folder) {
+                          const std::filesystem::path& folder,
+                          const std::vector<std::string>& hidden) {
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(),
                          [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  std::vector<char*> variables;
+  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
+    if (std::ranges::none_of(hidden, [&](const std::string& start) {
+          return std::string_view(*variable).starts_with(start);
+        })) {
+      variables.push_back(*variable);
+    }
+  }
+  variables.push_back(nullptr);
 
   // The output goes to files, since a pipe could fill up while we wait.
   const TemporaryFolder streams;
@@ -32,7 +42,7 @@ ProgramResult run_program(const std::vector<std::string>& words,
   }
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), variables.data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     return {ProgramResult::kNotFound, "",

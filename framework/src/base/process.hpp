@@ -17,8 +17,10 @@ struct ProgramResult {
   std::string errors;
 };
 
-/// Runs a program found on PATH, and waits for it. The words do not pass through a shell.
+/// Runs a program found on PATH, and waits for it. The words do not pass through a shell. It gets
+/// this process's environment, without the variables whose names start with any of `hidden`.
 ProgramResult run_program(const std::vector<std::string>& words,
-                          const std::filesystem::path& folder = {});
+                          const std::filesystem::path& folder = {},
+                          const std::vector<std::string>& hidden = {});
 
 }  // namespace gpclab

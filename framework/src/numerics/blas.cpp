@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "numerics/blas_buffers.hpp"
+
 #ifdef __SSE2__
 #include <pmmintrin.h>
 #endif
@@ -22,6 +24,11 @@ void dtrtri_(const char* uplo, const char* diag, const blasint* n, double* a, co
              blasint* info, std::size_t, std::size_t);
 }
 // NOLINTEND(readability-identifier-naming)
+
+// As it loads, OpenBLAS starts a thread with a buffer of its own for each core, unless
+// OPENBLAS_NUM_THREADS is 1. The linker sends its reading of that variable here.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::visibility("hidden")]] int __wrap_openblas_num_threads_env() { return 1; }
 
 namespace gpclab::blas {
 namespace {
@@ -58,8 +65,11 @@ class Call {
   Call& operator=(const Call&) = delete;
 #ifdef __SSE2__
   ~Call() { _mm_setcsr(control_); }
+#endif
 
  private:
+  BufferClaim buffer_;
+#ifdef __SSE2__
   unsigned control_ = _mm_getcsr();
 #endif
 };

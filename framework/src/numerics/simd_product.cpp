@@ -1,7 +1,5 @@
 // A vectorised symmetric matrix-vector product. Highway compiles this file once for each
 // instruction set, and picks among them at run time.
-#include <array>
-
 #include "numerics/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -36,8 +34,11 @@ void symmetric_panel(const double* a, ptrdiff_t rows, ptrdiff_t columns, ptrdiff
   const auto lanes = static_cast<ptrdiff_t>(hn::Lanes(d));
   ptrdiff_t j = 0;
   for (; j + kGroup <= columns; j += kGroup) {
-    std::array<hn::Vec<decltype(d)>, kGroup> dots;
-    dots.fill(hn::Zero(d));
+    // On Arm, std::array is compiled for other instructions than the vectors' constructor.
+    hn::Vec<decltype(d)> dots[kGroup];  // NOLINT(modernize-avoid-c-arrays)
+    for (auto& dot : dots) {
+      dot = hn::Zero(d);
+    }
     ptrdiff_t i = j + kGroup;
     for (; i + lanes <= rows; i += lanes) {
       const auto xi = hn::LoadU(d, x + i);

@@ -12,9 +12,11 @@ struct SlurmOptions {
   Index shards = 16;
   /// The number of cores of each task.
   int threads = 1;
-  /// The time limit of each task, as sbatch takes it.
-  std::string time = "4:00:00";
-  /// The memory of each task. If it is 0, it comes from the methods' own estimates.
+  /// The time limit of each task, as sbatch takes it. If it is empty, it is four hours, or three
+  /// times the estimate for the longest shard if that is more.
+  std::string time{};
+  /// The memory of each task. If it is 0, it comes from the methods' own estimates, unless `sbatch`
+  /// or a variable such as SBATCH_MEM_PER_CPU asks for memory.
   double gigabytes = 0;
   /// Further options for sbatch, such as "--partition=long".
   std::vector<std::string> sbatch{};
@@ -25,6 +27,11 @@ struct SlurmOptions {
   std::filesystem::path program{};
   /// What the program needs before a command, as Python needs "-m" and "gpclab".
   std::vector<std::string> program_arguments{};
+  /// The most tasks that may run at once. If it is 0, there is no limit.
+  Index throttle = 0;
+  /// The highest index that the cluster allows in an array, which is its MaxArraySize less 1. More
+  /// shards than this are sent as several arrays.
+  Index array_size = 1000;
 
   /// Throws InputError at a mistake. The functions below call it too.
   void check() const;

@@ -94,7 +94,7 @@ class Runner {
 
   void reuse_stored() {
     const Shard shard = options_.shard.value_or(Shard());
-    const auto shards = assign_shards(study_, shard.count);
+    const auto shards = assign_shards(study_, shard.count, stored_costs(study_, folder_));
     std::vector<Cell> cells;
     for (std::size_t j = 0; j < study_.jobs.size(); ++j) {
       for (Index split = 0; CellResult & result : results_.series[j].cells) {

@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <queue>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
+#include "gpclab/base/parallel.hpp"
+#include "study/store/report_files.hpp"
 
 namespace gpclab {
 
@@ -27,7 +31,56 @@ std::vector<Index> order_by_kind(const std::vector<Job>& jobs) {
   return order;
 }
 
+std::filesystem::path costs_file(const ResultFolder& folder) {
+  return folder.path() / "slurm" / "costs.json";
+}
+
+std::string study_checksum(const StudyPlan& study) {
+  std::string keys;
+  for (const Job& job : study.jobs) {
+    keys += job.keys.front();
+  }
+  return checksum(keys);
+}
+
 }  // namespace
+
+CellCosts estimate_costs(const StudyPlan& study) {
+  CellCosts costs(study.jobs.size());
+  parallel_for(std::ssize(costs), [&](Index j) {
+    const Job& job = study.jobs[j];
+    try {
+      costs[j] = job.method->estimator->operations({job.partition->sample(0).train});
+    } catch (const std::exception&) {
+      // The cell itself will fail in the same way, and say why.
+    }
+    // This is about the work of a tuned Gaussian process on a thousand rows.
+    constexpr double kOperationsPerUnit = 1000;
+    if (!(costs[j] > 0 && std::isfinite(costs[j]))) {
+      costs[j] = kOperationsPerUnit * job.cost();
+    }
+  });
+  return costs;
+}
+
+void store_costs(const StudyPlan& study, const ResultFolder& folder, const CellCosts& costs) {
+  create_directories(costs_file(folder).parent_path());
+  write_atomically(costs_file(folder),
+                   json_text({{"study", study_checksum(study)}, {"operations", costs}}) + "\n");
+}
+
+CellCosts stored_costs(const StudyPlan& study, const ResultFolder& folder) {
+  try {
+    const Json stored = parse_json(content_if_any(costs_file(folder)));
+    auto costs = stored.at("operations").get<CellCosts>();
+    if (stored.at("study") == study_checksum(study) && costs.size() == study.jobs.size()) {
+      return costs;
+    }
+  } catch (const std::exception&) {
+    // Every shard finds the file missing or damaged alike, and so does without it.
+  }
+  return {};
+}
 
 Shard Shard::parse(const std::string& text) {
   const std::size_t slash = std::min(text.find('/'), text.size());
@@ -45,7 +98,8 @@ Shard Shard::parse(const std::string& text) {
 // The costliest cells go first, each to the shard with the least work so far (Graham 1969). Cells
 // of equal estimated cost go to the shards in turn, so those of one kind are spread evenly however
 // slow they are. A bundle is a cell with all those that take its hyperparameters.
-std::vector<std::vector<Index>> assign_shards(const StudyPlan& study, Index count) {
+std::vector<std::vector<Index>> assign_shards(const StudyPlan& study, Index count,
+                                              const CellCosts& known) {
   std::map<std::string_view, std::size_t> bundle_at;  // The key is its first cell's.
   std::vector<double> costs;
   // This holds each cell's bundle at first, and its shard at the end.
@@ -58,7 +112,7 @@ std::vector<std::vector<Index>> assign_shards(const StudyPlan& study, Index coun
     for (const std::string& key : head->keys) {
       const std::size_t bundle = bundle_at.emplace(key, costs.size()).first->second;
       costs.resize(bundle_at.size());
-      costs[bundle] += study.jobs[j].cost();
+      costs[bundle] += known.empty() ? study.jobs[j].cost() : known.at(j);
       cells[j].push_back(static_cast<Index>(bundle));
     }
   }
@@ -84,8 +138,8 @@ std::vector<std::vector<Index>> assign_shards(const StudyPlan& study, Index coun
 }
 
 std::vector<std::vector<Index>> shards_to_do(const StudyPlan& study, const ResultFolder& folder,
-                                             Index count) {
-  const auto all = assign_shards(study, count);
+                                             Index count, const CellCosts& costs) {
+  const auto all = assign_shards(study, count, costs);
   std::vector<std::vector<Index>> lacking(all.size());
   for (std::size_t j = 0; j < all.size(); ++j) {
     for (Index split = 0; const Index shard : all[j]) {

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 #include <sstream>
 
 #include "base/process.hpp"
@@ -14,8 +16,10 @@
 namespace gpclab::slurm {
 namespace {
 
-std::string output_of(const std::vector<std::string>& words, const Context& context) {
-  const ProgramResult run = run_program(words);
+std::string output_of(const std::vector<std::string>& words, std::vector<std::string> hidden,
+                      const Context& context) {
+  hidden.insert(hidden.end(), {"SBATCH_CLUSTERS=", "SLURM_CLUSTERS="});
+  const ProgramResult run = run_program(words, {}, hidden);
   if (run.status == ProgramResult::kNotFound) {
     throw std::runtime_error(fmt::format(
         "Slurm's {} is not installed here; submit from a login node, or try --dry-run", words[0]));
@@ -47,19 +51,56 @@ std::string Script::text() const {
   return script + (expanded.empty() ? "" : " ") + expanded + "\n";
 }
 
-void require_time(const std::string& text) {
+double parse_time(const std::string& text) {
+  constexpr double kMinute = 60;
+  constexpr double kHour = 60 * kMinute;
+  constexpr double kDay = 24 * kHour;
+  static const std::map<std::string, std::vector<double>> units{
+      {"0", {kMinute}},
+      {"0:0", {kMinute, 1}},
+      {"0:0:0", {kHour, kMinute, 1}},
+      {"0-0", {kDay, kHour}},
+      {"0-0:0", {kDay, kHour, kMinute}},
+      {"0-0:0:0", {kDay, kHour, kMinute, 1}}};
   std::string shape;
+  std::vector<double> fields;
   for (const char c : text) {
-    if (const bool digit = c >= '0' && c <= '9'; !digit || !shape.ends_with('0')) {
-      shape += digit ? '0' : c;
+    if (c < '0' || c > '9') {
+      shape += c;
+    } else if (shape.ends_with('0')) {
+      fields.back() = 10 * fields.back() + (c - '0');
+    } else {
+      shape += '0';
+      fields.push_back(c - '0');
     }
   }
-  static const std::vector<std::string> shapes{"0", "0:0", "0:0:0", "0-0", "0-0:0", "0-0:0:0"};
-  if (std::ranges::count(shapes, shape) == 0) {
+  if (!units.contains(shape)) {
     throw InputError(fmt::format(
         "--time takes minutes, HOURS:MINUTES:SECONDS or DAYS-HOURS, as Slurm does; found '{}'",
         text));
   }
+  return std::inner_product(fields.begin(), fields.end(), units.at(shape).begin(), 0.0);
+}
+
+std::optional<std::string> take_option(std::vector<std::string>& arguments, const std::string& name,
+                                       char letter) {
+  const std::string brief{'-', letter};
+  std::optional<std::string> value;
+  std::vector<std::string> others;
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    const std::string& word = arguments[k];
+    if ((word == name || word == brief) && k + 1 < arguments.size()) {
+      value = arguments[++k];
+    } else if (word.starts_with(name + "=")) {
+      value = word.substr(name.size() + 1);
+    } else if (word.starts_with(brief)) {
+      value = trim(std::string_view(word).substr(brief.size()));
+    } else {
+      others.push_back(word);
+    }
+  }
+  arguments = std::move(others);
+  return value;
 }
 
 std::string ranges(const std::vector<Index>& numbers) {
@@ -85,24 +126,43 @@ std::string output_option(const std::filesystem::path& folder, const std::string
   return option + "/" + pattern;
 }
 
-std::vector<Task> queued(const std::string& name, const Context& context) {
-  std::istringstream lines(output_of(
-      {"squeue", "--noheader", "--array", fmt::format("--user={}", getuid()), "--name=" + name,
-       "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,REQUEUED,REQUEUE_HOLD", "--format=%F %K %k"},
-      context));
+std::vector<Task> queued(const std::string& name, const std::string& cluster,
+                         const Context& context) {
+  std::vector<std::string> words{
+      "squeue",
+      "--noheader",
+      "--array",
+      "--all",
+      fmt::format("--user={}", getuid()),
+      "--name=" + name,
+      "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,REQUEUED,REQUEUE_HOLD",
+      "--format=%F %K %k"};
+  if (!cluster.empty()) {
+    words.push_back("--clusters=" + cluster);
+  }
+  std::istringstream lines(output_of(words, {"SQUEUE_"}, context));
   std::vector<Task> tasks;
+  // A heading such as "CLUSTER: name" has no index, and neither has a job outside an array.
   for (std::string line; std::getline(lines, line);) {
-    if (Task task{}; std::istringstream(line) >> task.array >> task.index >> task.comment) {
+    if (Task task{{"", cluster}, 0, ""};
+        std::istringstream(line) >> task.array.number >> task.index >> task.comment) {
       tasks.push_back(task);
     }
   }
   return tasks;
 }
 
-std::string submit(std::vector<std::string> arguments, const Context& context) {
+JobId submit(std::vector<std::string> arguments, const std::vector<std::string>& hidden_variables,
+             const Context& context) {
   arguments.insert(arguments.begin(), {"sbatch", "--parsable"});
-  const std::string reply = output_of(arguments, context);  // It is "number" or "number;cluster".
-  return std::string(trim(reply.substr(0, reply.find(';'))));
+  std::vector<std::string> hidden;
+  for (const std::string& name : hidden_variables) {
+    hidden.push_back(name + "=");
+  }
+  // The reply is "number" or "number;cluster".
+  const std::string reply(trim(output_of(arguments, hidden, context)));
+  const std::size_t end = std::min(reply.find(';'), reply.size());
+  return {reply.substr(0, end), reply.substr(std::min(end + 1, reply.size()))};
 }
 
 }  // namespace gpclab::slurm

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,15 @@ struct Script {
   [[nodiscard]] std::string text() const;
 };
 
-/// Throws InputError unless it is minutes, [[days-]hours:]minutes:seconds or days-hours[:minutes].
-void require_time(const std::string& text);
+/// Reads a time limit as seconds. Throws InputError unless it is minutes,
+/// [[days-]hours:]minutes:seconds or days-hours[:minutes].
+double parse_time(const std::string& text);
+
+/// Removes an option from sbatch's arguments, in any of the spellings "--name=VALUE", "--name
+/// VALUE",
+/// "-XVALUE" and "-X VALUE", and returns its last value. A `letter` of 0 means that it has none.
+std::optional<std::string> take_option(std::vector<std::string>& arguments, const std::string& name,
+                                       char letter = 0);
 
 /// Writes ascending numbers as in "1-3,7".
 std::string ranges(const std::vector<Index>& numbers);
@@ -34,16 +42,26 @@ std::string ranges(const std::vector<Index>& numbers);
 /// `pattern`.
 std::string output_option(const std::filesystem::path& folder, const std::string& pattern);
 
+/// A job's number has a meaning only on its own cluster. An empty name stands for the local one.
+struct JobId {
+  std::string number;
+  std::string cluster;
+};
+
 struct Task {
-  std::string array;
+  JobId array;
   Index index;
   std::string comment;
 };
 
-/// Returns the user's array tasks of this name that are waiting or running.
-std::vector<Task> queued(const std::string& name, const Context& context);
+/// Returns the user's array tasks of this name that are waiting or running on a cluster, in any
+/// partition. The user's settings for squeue have no effect.
+std::vector<Task> queued(const std::string& name, const std::string& cluster,
+                         const Context& context);
 
-/// Runs sbatch with these arguments, and returns the job's number.
-std::string submit(std::vector<std::string> arguments, const Context& context);
+/// Runs sbatch with these arguments, and without those variables. The cluster is chosen by the
+/// arguments alone.
+JobId submit(std::vector<std::string> arguments, const std::vector<std::string>& hidden_variables,
+             const Context& context);
 
 }  // namespace gpclab::slurm

@@ -65,7 +65,9 @@ const Config& Study::config() const { return state_->plan.config; }
 std::vector<SettingWork> Study::work(const std::filesystem::path& folder,
                                      const Shard& shard) const {
   require_valid(shard);
-  const auto shards = shards_to_do(state_->plan, ResultFolder(folder), shard.count);
+  const ResultFolder results(folder);
+  const auto shards =
+      shards_to_do(state_->plan, results, shard.count, stored_costs(state_->plan, results));
   std::vector<SettingWork> all;
   for (std::size_t j = 0; const Job& job : state_->plan.jobs) {
     all.push_back({job.setting, job.partition->source->data.size(), std::ssize(job.keys),

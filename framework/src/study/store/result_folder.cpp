@@ -119,10 +119,13 @@ std::unique_ptr<FolderLock> ResultFolder::lock(const Context& context, Access ac
   if (access == Access::shared) {
     return held;
   }
+  // The lock may fail, or hold on this node only. So a recent partial file may be another run's.
+  const auto abandoned = std::filesystem::file_time_type::clock::now() - std::chrono::hours(24);
   for (const char* part : {".", "cells", "running", "tables", "figures"}) {
     for (const auto& entry : std::filesystem::directory_iterator(path_ / part, error)) {
-      if (entry.path().extension() == AtomicFile::kPartial) {
-        remove(entry.path());
+      if (entry.path().extension() == AtomicFile::kPartial &&
+          entry.last_write_time(error) < abandoned) {
+        remove(entry.path(), error);
       }
     }
   }
