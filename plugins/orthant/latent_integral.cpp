@@ -26,7 +26,6 @@ LatentIntegral::LatentIntegral(const LatentVariables& variables, const Context& 
   }
   if (!log_concave) {
     proposals_.front().keep_steps_if_better(context);
-    proposals_.front().add_wide_draws();
   }
 }
 
@@ -42,7 +41,7 @@ Group LatentIntegral::sample(Index particles, bool wants_particles, const Contex
   for (Index k = 0, begin = 0; k < std::ssize(counts); begin += counts[k++]) {
     Context own = context;
     own.random = context.random.fork(k);
-    const ProposalRun run = proposals_[k].run(counts[k], wants_particles, own);
+    const ProposalRun run = proposals_[k].run(counts[k], wants_particles, proposals_[0], own);
     Matrix log_shares(counts[k], counts.size());
     for (Index q = 0; q < log_shares.cols(); ++q) {
       log_shares.col(q) = std::log(static_cast<double>(counts[q])) - proposals_[q].log_scale() -

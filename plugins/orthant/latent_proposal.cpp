@@ -1,22 +1,12 @@
 #include "latent_proposal.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/numerics/sampling.hpp"
 #include "sequential.hpp"
 
 namespace gpclab::orthant {
-namespace {
-
-// A wide draw has this many times the standard deviation. A particle takes about kWideDraws of them
-// in all, and no variable has more than the share kMostWide.
-constexpr double kWidening = 3;
-constexpr double kWideDraws = 0.5;
-constexpr double kMostWide = 0.05;
-
-}  // namespace
 
 Targets repeated_target(const Problem& problem, Index row, Index count) {
   const Targets& all = problem.observations.targets;
@@ -37,11 +27,13 @@ Targets repeated_target(const Problem& problem, Index row, Index count) {
 /// that draw, its weight is multiplied by N(x; c, s²) p(x) / (t(x) r(x)).
 class LatentProposal::LatentStepper final : public Stepper {
  public:
-  LatentStepper(const LatentProposal& proposal, Index count, RandomStream random)
+  LatentStepper(const LatentProposal& proposal, const LatentProposal& first, Index count,
+                RandomStream random)
       : log_weights(
             Array::Constant(count, proposal.log_scale_ - std::log(static_cast<double>(count)))),
         site_energy(Vector::Zero(count)),
         proposal_(proposal),
+        first_(first),
         variables_(proposal.variables_),
         random_(random),
         z_(count),
@@ -51,9 +43,6 @@ class LatentProposal::LatentStepper final : public Stepper {
     fill_stratified(random_, entries(z_));
     vectorized::log(entries(z_));
     vectorized::normal_quantile_of_log(entries(z_));
-    if (proposal_.is_held_by_sites(i) && proposal_.wide_share_ > 0) {
-      widen_some_draws(proposal_.wide_share_);
-    }
     const double s = proposal_.root()(i, i);
     const auto c = column.array();
     prepare_offsets(i);
@@ -92,19 +81,6 @@ class LatentProposal::LatentStepper final : public Stepper {
     return proposal_.strength_ * variables_.site_precision[i];
   }
 
-  /// Turns the draws z into those of a defensive mixture (Hesterberg 1995), and corrects the
-  /// weights.
-  void widen_some_draws(double share) {
-    Array uniforms(z_.size());
-    fill_uniform(random_, entries(uniforms));
-    z_ = (uniforms < share).select(kWidening * z_, z_);
-    Array ratio = (1 - 1 / (kWidening * kWidening)) / 2 * z_.square();
-    vectorized::exp(entries(ratio));
-    ratio = 1 - share + share / kWidening * ratio;
-    vectorized::log(entries(ratio));
-    log_weights -= ratio;
-  }
-
   /// The argument of variable i's factor is x plus its offset.
   void prepare_offsets(Index i) {
     const Index k = i % variables_.per_row();
@@ -122,6 +98,7 @@ class LatentProposal::LatentStepper final : public Stepper {
   void weigh(Index i, const Array& x) {
     const Problem& problem = variables_.problem;
     const Index row = variables_.row_of(i);
+    Array energy = variables_.site_precision[i] / 2 * x.square();
     if (variables_.are_margins()) {
       Array log_factor = offsets_ + x;
       vectorized::log_sigmoid(entries(log_factor));
@@ -130,13 +107,16 @@ class LatentProposal::LatentStepper final : public Stepper {
       log_weights += problem.observations.targets.weight(row) * log_factor;
     } else {
       const Targets targets = repeated_target(problem, row, x.size());
-      log_weights +=
-          problem.likelihood
-              .log_densities({targets, problem.observations.parameters}, (offsets_ + x).matrix())
-              .array();
+      const Array log_factor = problem.likelihood.log_densities(
+          {targets, problem.observations.parameters}, (offsets_ + x).matrix());
+      log_weights += log_factor;
+      if (first_.follows_tail(i)) {
+        const double at_mean = variables_.log_factor(i, variables_.mean[i]);
+        energy = energy.min((at_mean + variables_.site_slope[i] * x - log_factor).max(0));
+      }
     }
     log_weights += (precision(i) / 2 * x - variables_.site_slope[i]) * x;
-    site_energy.array() += variables_.site_precision[i] / 2 * x.square();
+    site_energy.array() += energy;
   }
 
   /// Resamples when the effective number of particles falls below half.
@@ -154,6 +134,7 @@ class LatentProposal::LatentStepper final : public Stepper {
   }
 
   const LatentProposal& proposal_;
+  const LatentProposal& first_;
   const LatentVariables& variables_;
   RandomStream random_;
 
@@ -224,18 +205,11 @@ LatentProposal::Step LatentProposal::step_of(Index i, double centre_variance) co
   return {sd, QuantileTable(line, sd, {centre - reach, centre + reach}, feature)};
 }
 
-bool LatentProposal::is_held_by_sites(Index i) const {
-  return variables_.root(i, i) > std::numbers::sqrt2 * root()(i, i);
-}
-
-// Under a likelihood with heavy tails, a few rows that support each other can leave their targets
-// together. The Gaussian sites of the later ones would never let the first go so far.
-void LatentProposal::add_wide_draws() {
-  double held = 0;
-  for (Index i = 0; i < variables_.rank(); ++i) {
-    held += is_held_by_sites(i) ? 1 : 0;
-  }
-  wide_share_ = std::min(kWideDraws / std::max(held, 1.0), kMostWide);
+bool LatentProposal::follows_tail(Index i) const {
+  constexpr double kLeastShare = 0.25;
+  return is_sequential_ && i < variables_.rank() && steps_[i].table &&
+         !variables_.problem.likelihood.log_concave() &&
+         strength_ * variables_.site_precision[i] * std::pow(root()(i, i), 2) > kLeastShare;
 }
 
 // Of two unbiased estimates, the one with the higher mean logarithm misses less of the posterior.
@@ -249,7 +223,7 @@ void LatentProposal::keep_steps_if_better(const Context& context) {
     for (int k = 0; k < kRuns; ++k) {
       Context own = context;
       own.random = context.random.fork("steps").fork(k);
-      logs[k] = log_sum_exp(run(kParticles, false, own).log_weights.matrix());
+      logs[k] = log_sum_exp(run(kParticles, false, *this, own).log_weights.matrix());
     }
     return Gaussian{logs.mean(), (logs - logs.mean()).square().sum() / (kRuns * (kRuns - 1))};
   };
@@ -260,12 +234,12 @@ void LatentProposal::keep_steps_if_better(const Context& context) {
   is_sequential_ = are_apart ? steps.mean > plain.mean : steps.variance < plain.variance;
 }
 
-ProposalRun LatentProposal::run(Index particles, bool wants_particles,
+ProposalRun LatentProposal::run(Index particles, bool wants_particles, const LatentProposal& first,
                                 const Context& context) const {
   constexpr Index kVariablesAtOnce = 128;
   const Index size = variables_.size();
   const Index rank = variables_.rank();
-  LatentStepper group(*this, particles, context.random);
+  LatentStepper group(*this, first, particles, context.random);
   Matrix innovations =
       run_group(root().topRows(rank), particles, group, wants_particles || rank < size, context);
   for (Index begin = rank; begin < size; begin += kVariablesAtOnce) {

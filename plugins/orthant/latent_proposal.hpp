@@ -10,7 +10,8 @@ namespace gpclab::orthant {
 struct ProposalRun {
   /// The weights sum to an unbiased estimate of Z.
   Array log_weights;
-  /// Σ τ_i x_i² / 2.
+  /// Σ τ_i x_i² / 2, by which the proposals share out the particles. Where the first one follows a
+  /// heavy tail, the term is that of the tail. The others would seldom reach such a particle.
   Array site_energy;
   /// It has a row for each particle's w, if those were wanted.
   Matrix whitened;
@@ -27,10 +28,9 @@ class LatentProposal {
 
   /// Stops being sequential, if a pilot does better without that.
   void keep_steps_if_better(const Context& context);
-  /// From now on, a few of each variable's draws come from a wider Gaussian.
-  void add_wide_draws();
 
-  [[nodiscard]] ProposalRun run(Index particles, bool wants_particles,
+  /// `first` is the proposal with the sites at full strength.
+  [[nodiscard]] ProposalRun run(Index particles, bool wants_particles, const LatentProposal& first,
                                 const Context& context) const;
 
   /// log ∫ N(w; 0, I) Π t_i dw.
@@ -50,13 +50,13 @@ class LatentProposal {
     std::optional<QuantileTable> table{};
   };
   [[nodiscard]] Step step_of(Index i, double centre_variance) const;
-  /// Whether the sites take over half of the variable's variance, given the earlier ones.
-  [[nodiscard]] bool is_held_by_sites(Index i) const;
+  /// Whether the variable's draws have its likelihood's heavy tail. They do if much of its
+  /// precision, given the earlier ones, comes from its own site, which its table replaces.
+  [[nodiscard]] bool follows_tail(Index i) const;
 
   const LatentVariables& variables_;
   double strength_;
   bool is_sequential_;
-  double wide_share_ = 0;
   Matrix shrinkage_;
   Matrix root_;
   double log_scale_;
