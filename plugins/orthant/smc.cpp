@@ -80,7 +80,7 @@ class Smc final : public Inference {
     budget_.resizes_groups = true;
     if (!options.has("samples") && *budget_.target_error >= 0.02) {
       budget_.samples =
-          std::min<Index>(budget_.samples, 2560);  // Fewer usually reach such a target.
+          std::min<Index>(budget_.samples, 2048);  // Fewer usually reach such a target.
     }
   }
 

@@ -1,6 +1,6 @@
 // One small factorisation is too short for vector instructions, and one small kernel matrix is
-// mostly overhead. So rows go in batches. Each has a lane of the factorisation, and all share one
-// kernel matrix on the union of their neighbourhoods.
+// mostly overhead. So rows go in batches. Each has a lane of the factorisation, and those
+// with much in common share one kernel matrix on the union of their neighbourhoods.
 #include "conditionals.hpp"
 
 namespace gpclab::vecchia {
@@ -97,7 +97,7 @@ class Batch {
         slots_.set(row, std::ssize(rows));
         rows.push_back(row);
       }
-      return slots_[row] - Slots::kFirst;
+      return slots_[row];
     };
     const Index first_own = all_.inputs.size() - all_.lists.size() + first_;
     for (Index lane = first; lane < first + count; ++lane) {
@@ -113,7 +113,7 @@ class Batch {
   void fill(Index first, Index count) {
     const std::vector<Index> rows = unite(first, count);
     const Index size = std::ssize(rows);
-    if (count > 1 && size * size > 2 * count * (m_ + 1) * (m_ + 1)) {
+    if (count > 1 && 3 * size * size > 4 * count * (m_ + 1) * (m_ + 1)) {
       fill(first, count / 2);
       fill(first + count / 2, count - count / 2);
       return;

@@ -5,25 +5,6 @@
 #include "gpclab/numerics/special.hpp"
 
 namespace gpclab::vecchia {
-namespace {
-
-/// What one column of the update R += b ρᵀ + h cᵀ has in common.
-struct Column {
-  double rho;
-  double c;
-};
-
-/// Adds a row of that update to the entries of these columns. This loop takes most of a fit's time.
-inline void add_to_row(double b, double h, const Column* columns, const Slots& slots,
-                       Positions list, double* entries) {
-#pragma GCC unroll 4
-  for (std::size_t k = 0; k < list.size(); ++k) {
-    const Column& column = columns[slots[list[k]]];
-    entries[k] += b * column.rho + h * column.c;
-  }
-}
-
-}  // namespace
 
 Factor::Factor(const SparsePrior& prior, Vector precision)
     : prior_(prior),
@@ -33,37 +14,31 @@ Factor::Factor(const SparsePrior& prior, Vector precision)
       diagonal_(precision_),
       variances_(precision_.size()),
       lower_(allocate(std::ssize(lists_.entries), 1)) {
+  constexpr Index kCacheLine = 8;  // It keeps the workers' columns apart.
   lower_.setZero();
   std::vector<Slots> all_slots = slots_for_workers(pattern_.size());
-  std::vector all_columns(all_slots.size(),
-                          std::vector<Column>(Slots::kFirst + pattern_.longest()));
+  Matrix all_c(pattern_.longest() + kCacheLine, all_slots.size());
   pattern_.for_each_row(Direction::fine_to_coarse, [&](Position i, Index worker) {
     if (!(s(i) > 0)) {
       throw NumericalError(
           "the posterior is improper, or the kernel is too smooth for Vecchia's approximation; try "
           "a matern kernel, or a larger nugget");
     }
-    const double inverse = 1 / s(i);
-    const double e = variances_[i] = prior_.d(i) * inverse;
+    variances_[i] = prior_.d(i) / s(i);
+    double* const c = all_c.col(worker).data();
+    coefficients(i, c);
     const Positions list = lists_[i];
-    const Index count = std::ssize(list);
-    const Index near = pattern_.neighbours();
-    const double* const b = prior_.b(i);
-    const double* const own = rho(i);
     Slots& slots = all_slots[worker];
-    Column* const columns = all_columns[worker].data();
     slots.set(list);
-    for (Index k = 0; k < count; ++k) {
-      columns[Slots::kFirst + k] = {own[k], (k < near ? inverse * b[k] : 0) - e * own[k]};
-    }
-    for (Index k = 0; k < count; ++k) {
-      const Position j = list[k];
-      const double b_j = k < near ? b[k] : 0;
-      const double h = own[k] + diagonal_[i] * b_j;
-      diagonal_[j] += b_j * own[k] + h * columns[Slots::kFirst + k].c;
-      add_to_row(b_j, h, columns, slots, lists_[j], lower_.data() + lists_.starts[j]);
-    }
-    slots.remove(list);
+    pattern_.for_each_pair(i, [&, own = rho(i)](Index k) {
+      const double b = k < pattern_.neighbours() ? prior_.b(i)[k] : 0;
+      const double h = own[k] + diagonal_[i] * b;
+      diagonal_[list[k]] += b * own[k] + h * c[k];
+      return [=, &slots, lower = lower_.data()](Position other, Index entry) {
+        const Index l = slots[other];
+        lower[entry] += b * own[l] + h * c[l];
+      };
+    });
   });
 }
 

@@ -16,53 +16,51 @@ using Position = std::int32_t;
 using Positions = std::span<const Position>;
 
 /// A list for each row, one after another.
-struct Lists {
+template <class Entry>
+struct ListsOf {
+  using List = std::span<const Entry>;
+
   [[nodiscard]] Index size() const { return std::ssize(starts) - 1; }
-  [[nodiscard]] Positions operator[](Index i) const {
+  [[nodiscard]] List operator[](Index i) const {
     return {entries.data() + starts[i], entries.data() + starts[i + 1]};
   }
   /// The start of a list, with at most that many entries.
-  [[nodiscard]] Positions first(Index i, Index most) const {
+  [[nodiscard]] List first(Index i, Index most) const {
     return (*this)[i].first(std::min(most, starts[i + 1] - starts[i]));
   }
 
-  void append(Positions list) {
+  void append(List list) {
     entries.insert(entries.end(), list.begin(), list.end());
     starts.push_back(std::ssize(entries));
   }
 
   std::vector<Index> starts{0};
-  std::vector<Position> entries{};
+  std::vector<Entry> entries{};
 };
+using Lists = ListsOf<Position>;
 
-/// Tells in one step where a row stands in a short list. Entry k of the list has the slot
-/// kFirst + k, and all other rows have the slots below kFirst. So a loop needs no branch for them.
-/// They are several, or each write to them would wait for the last.
+/// Tells in one step where a row stands in a short list.
 class Slots {
  public:
-  static constexpr Index kFirst = 8;
-
-  explicit Slots(Index rows) : slots_(rows) {
-    for (Position row = 0; row < rows; ++row) {
-      remove(row);
-    }
-  }
+  explicit Slots(Index rows) : slots_(rows, kNone) {}
 
   [[nodiscard]] Index operator[](Position row) const { return slots_[row]; }
-  [[nodiscard]] bool holds(Position row) const { return slots_[row] >= kFirst; }
+  [[nodiscard]] bool holds(Position row) const { return slots_[row] != kNone; }
 
-  void set(Position row, Index k) { slots_[row] = static_cast<std::uint16_t>(kFirst + k); }
+  void set(Position row, Index k) { slots_[row] = static_cast<std::uint16_t>(k); }
   void set(Positions list) {
     for (Index k = 0; const Position row : list) {
       set(row, k++);
     }
   }
-  void remove(Position row) { slots_[row] = row & (kFirst - 1); }
+  void remove(Position row) { slots_[row] = kNone; }
   void remove(Positions list) {
     std::ranges::for_each(list, [&](Position row) { remove(row); });
   }
 
  private:
+  static constexpr std::uint16_t kNone = 0xFFFF;
+
   std::vector<std::uint16_t> slots_;
 };
 

@@ -7,8 +7,9 @@ namespace gpclab::vecchia {
 namespace {
 
 /// Collects list_of(i, worker) for all the rows, in parallel.
-Lists lists_of(const Ordering& ordering, const Context& context, const auto& list_of) {
-  std::vector<Lists> parts(ordering.tiles().size());
+auto lists_of(const Ordering& ordering, const Context& context, const auto& list_of) {
+  using Result = ListsOf<typename decltype(list_of(0, 0))::value_type>;
+  std::vector<Result> parts(ordering.tiles().size());
   share_out(std::ssize(parts), [&](Index k, Index worker) {
     context.checkpoint();
     for (Position i = ordering.tiles()[k].begin; i < ordering.tiles()[k].end; ++i) {
@@ -16,13 +17,15 @@ Lists lists_of(const Ordering& ordering, const Context& context, const auto& lis
     }
     parts[k].entries.shrink_to_fit();
   });
-  Lists all;
-  all.entries.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus(),
-                                            [](const Lists& part) { return part.entries.size(); }));
-  for (const Lists& part : parts) {
+  Result all;
+  all.entries.reserve(
+      std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus(),
+                            [](const Result& part) { return part.entries.size(); }));
+  for (Result& part : parts) {
     for (Index i = 0; i < part.size(); ++i) {
       all.append(part[i]);
     }
+    part = Result();
   }
   return all;
 }
@@ -53,6 +56,7 @@ Pattern::Pattern(std::shared_ptr<const Ordering> ordering, Index neighbours, con
     return ordering_->neighbours(i, neighbours_);
   });
   lists_ = with_shared_neighbours(lists_, context);
+  shared_ = find_shared(context);
   schedule();
 }
 
@@ -94,6 +98,28 @@ Lists Pattern::with_shared_neighbours(const Lists& nearest, const Context& conte
       list.resize(longest());
     }
     return list;
+  });
+}
+
+ListsOf<std::uint64_t> Pattern::find_shared(const Context& context) const {
+  std::vector<Slots> all_slots = slots_for_workers(size());
+  return lists_of(*ordering_, context, [&](Position i, Index worker) {
+    Slots& slots = all_slots[worker];
+    std::vector<std::uint64_t> words;
+    words.reserve(lists_[i].size());
+    slots.set(lists_[i]);
+    for (const Position j : lists_[i]) {
+      const Positions list = lists_[j];
+      for (Index first = 0; first < std::ssize(list); first += kWordBits) {
+        std::uint64_t bits = 0;
+        for (Index k = std::min(first + kWordBits, std::ssize(list)) - 1; k >= first; --k) {
+          bits = 2 * bits + static_cast<std::uint64_t>(slots.holds(list[k]));
+        }
+        words.push_back(bits);
+      }
+    }
+    slots.remove(lists_[i]);
+    return words;
   });
 }
 

@@ -2,6 +2,8 @@
 // at the same time.
 #pragma once
 
+#include <bit>
+
 #include "ordering.hpp"
 
 namespace gpclab::vecchia {
@@ -42,13 +44,35 @@ class Pattern {
     }
   }
 
+  /// Goes through the entries of the pattern that link two rows on the list of row i. For the k-th
+  /// of those rows, `pairs_of(k)` gives a function. That gets the other row and the entry's index
+  /// in the lists, for each such entry on the k-th row's own list.
+  void for_each_pair(Index i, const auto& pairs_of) const {
+    const std::uint64_t* word = shared_.entries.data() + shared_.starts[i];
+    for (Index k = 0; const Position j : lists_[i]) {
+      const auto job = pairs_of(k++);
+      for (Index first = lists_.starts[j]; first < lists_.starts[j + 1]; first += kWordBits) {
+        for (std::uint64_t bits = *word++; bits != 0; bits &= bits - 1) {
+          const Index entry = first + std::countr_zero(bits);
+          job(lists_.entries[entry], entry);
+        }
+      }
+    }
+  }
+
  private:
+  static constexpr Index kWordBits = 64;
+
   [[nodiscard]] Lists with_shared_neighbours(const Lists& nearest, const Context& context) const;
+  [[nodiscard]] ListsOf<std::uint64_t> find_shared(const Context& context) const;
   void schedule();
 
   std::shared_ptr<const Ordering> ordering_;
   Index neighbours_;
   Lists lists_;
+  /// For each row j on the list of row i, bits say which rows of j's list are on i's too. A third
+  /// of them are.
+  ListsOf<std::uint64_t> shared_;
   /// No two tiles of a wave use the same row.
   std::vector<std::vector<Tile>> waves_;
 };

@@ -1,5 +1,7 @@
 #include "selected_inverse.hpp"
 
+#include <utility>
+
 namespace gpclab::vecchia {
 
 SelectedInverse::SelectedInverse(const Factor& factor)
@@ -11,40 +13,37 @@ SelectedInverse::SelectedInverse(const Factor& factor)
   std::vector<Scratch> all = scratch_for_workers();
   pattern_.for_each_row(Direction::coarse_to_fine, [&](Position i, Index worker) {
     Scratch& scratch = all[worker];
-    factor.coefficients(i, scratch.in.data() + Slots::kFirst);
+    factor.coefficients(i, scratch.in.data());
     diagonal_[i] = factor.variances()[i] + multiply(i, scratch);
-    std::copy_n(scratch.out.data() + Slots::kFirst, lists[i].size(),
-                lower_.data() + lists.starts[i]);
+    std::copy_n(scratch.out.data(), lists[i].size(), lower_.data() + lists.starts[i]);
   });
 }
 
 std::vector<SelectedInverse::Scratch> SelectedInverse::scratch_for_workers() const {
-  const Vector zeros = Vector::Zero(Slots::kFirst + pattern_.longest());
+  const Vector zeros = Vector::Zero(pattern_.longest() + 1);
   return {static_cast<std::size_t>(thread_count()), Scratch{Slots(pattern_.size()), zeros, zeros}};
 }
 
 double SelectedInverse::multiply(Index i, Scratch& scratch) const {
-  const Lists& lists = pattern_.lists();
-  const Positions list = lists[i];
+  const Positions list = pattern_.lists()[i];
   const Index count = std::ssize(list);
-  const Slots& slots = scratch.slots;
   const double* const in = scratch.in.data();
   double* const out = scratch.out.data();
-  scratch.out.head(Slots::kFirst + count).setZero();
+  scratch.out.head(count).setZero();
   scratch.slots.set(list);
-  for (Index k = Slots::kFirst; const Position j : list) {
-    const double own = in[k];
-    double sum = diagonal_[j] * own;
-    const double* entry = lower_.data() + lists.starts[j];
-    for (const Position other : lists[j]) {
-      const Index slot = slots[other];
-      sum += *entry * in[slot];
-      out[slot] += *entry++ * own;
-    }
-    out[k++] += sum;
-  }
-  scratch.slots.remove(list);
-  return scratch.in.segment(Slots::kFirst, count).dot(scratch.out.segment(Slots::kFirst, count));
+  // Each entry counts twice. Its product in the lower triangle is summed apart, in a register.
+  double sum = 0;
+  Index last = 0;
+  pattern_.for_each_pair(i, [&](Index k) {
+    out[std::exchange(last, k)] += std::exchange(sum, diagonal_[list[k]] * in[k]);
+    return [&, own = in[k], lower = lower_.data()](Position other, Index entry) {
+      const Index l = scratch.slots[other];
+      sum += lower[entry] * in[l];
+      out[l] += lower[entry] * own;
+    };
+  });
+  out[last] += sum;
+  return scratch.in.head(count).dot(scratch.out.head(count));
 }
 
 // With g = h / s, the log determinant has the derivatives 2 S g in b, and r / s - gᵀ S g in d.
@@ -53,12 +52,12 @@ Conditionals SelectedInverse::adjoint() const {
   std::vector<Scratch> all = scratch_for_workers();
   pattern_.for_each_row(Direction::coarse_to_fine, [&](Position i, Index worker) {
     Scratch& scratch = all[worker];
-    factor_.slopes(i, scratch.in.data() + Slots::kFirst);
+    factor_.slopes(i, scratch.in.data());
     found.variances[i] =
         (multiply(i, scratch) - factor_.gathered_precision()[i] / factor_.s(i)) / 2;
     const Index count = std::ssize(pattern_.neighbours_of(i));
     found.coefficients.col(i).setZero();
-    found.coefficients.col(i).head(count) = -scratch.out.segment(Slots::kFirst, count);
+    found.coefficients.col(i).head(count) = -scratch.out.head(count);
   });
   return found;
 }

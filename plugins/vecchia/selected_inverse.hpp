@@ -20,7 +20,7 @@ class SelectedInverse {
   [[nodiscard]] Conditionals adjoint() const;
 
  private:
-  /// A worker's space for one row. Both vectors have an entry for each slot.
+  /// A worker's space for one row. Both vectors have an entry for each row on its list.
   struct Scratch {
     Slots slots;
     Vector in;

@@ -132,13 +132,13 @@ class Vecchia final : public Solver {
 
   /// A fit holds the prior, a factor and its inverse, and for a while those of more neighbours.
   [[nodiscard]] double bytes(const ProblemSize& size) const override {
-    return sizeof(double) * size.rows * (2 * list_length(size) + 2 * size.features + 20);
+    return sizeof(double) * size.rows * (3 * list_length(size) + 2 * size.features + 16);
   }
 
   [[nodiscard]] std::optional<double> operations(const ProblemSize& size,
                                                  double systems) const override {
     const double m = std::min(static_cast<double>(neighbours_), size.rows);
-    const double system = 100 * std::pow(list_length(size), 2);
+    const double system = 150 * std::pow(list_length(size), 2);
     const double conditionals = (size.wants_gradient ? 2 : 1) * (5 * m + 100) * m * m +
                                 (size.wants_gradient ? 1.5 : 1) * kernel_operations(size, m * m);
     // A cold fit also finds its neighbours, and estimates its errors.
@@ -148,7 +148,7 @@ class Vecchia final : public Solver {
 
  private:
   [[nodiscard]] double list_length(const ProblemSize& size) const {
-    const double growth = std::clamp(1 + size.features / 2, 2.0, 4.0);
+    const double growth = std::clamp(1 + size.features / 4, 1.5, 4.0);
     return std::min(growth * static_cast<double>(neighbours_), size.rows);
   }
 
