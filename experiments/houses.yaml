@@ -3,7 +3,7 @@ version: 1
 
 datasets:
   houses: lucas-houses.csv
-split: {type: blocks, columns: [east, north], size: 1000, folds: 5}
+split: {type: blocks, columns: [east, north], size: 1, folds: 5}
 
 methods:
   map:
