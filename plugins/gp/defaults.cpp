@@ -27,8 +27,11 @@ std::optional<std::string> own_mismatch(const Config& method, const Config& opti
     return fmt::format("cannot use the likelihood '{}': {}", likelihood.at("type").text(), *reason);
   }
   if (options.find("solver") != nullptr && !inference->uses_solver(*made)) {
-    return fmt::format("cannot use a solver with the likelihood '{}'",
-                       likelihood.at("type").text());
+    return fmt::format("cannot use a solver with the likelihood '{}'{}",
+                       likelihood.at("type").text(),
+                       targets.kind() == TargetKind::classes && targets.class_count() > 2
+                           ? " (solvers take two classes at a time, as within one_vs_rest)"
+                           : "");
   }
   return std::nullopt;
 }

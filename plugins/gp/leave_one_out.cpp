@@ -46,7 +46,7 @@ std::optional<Prediction> GpModel::leave_one_out_at(const Inputs& inputs,
   }
 
   // A joint covariance also covers all the unwanted pairs, so the batches are small.
-  const Index batch = std::max<Index>(64 / latents_, 16);
+  const Index batch = 16;
   const Inputs prepared = preprocessor_(inputs, context);
   LatentMarginals latent{sites->weights, sites->precision};
   parallel_blocks(inputs.size(), batch, [&](Index begin, Index count) {

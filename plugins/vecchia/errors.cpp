@@ -29,17 +29,25 @@ double gain_from_more_neighbours(const Approximation& prior, const Vector& preci
                            2;
 }
 
-/// The evidence has the derivative ½ (a_i² - R_ii) in K_ii, where R = T - T Σ T. Where the gain is
-/// sure to be tiny, T stands in for R.
-double gain_without_nugget(const Approximation& prior, const FactoredSystem& system,
+struct NuggetEffect {
+  double evidence_gain;
+  /// The nugget's mean share of the posterior variances.
+  double variance_share = 0;
+};
+
+/// The evidence has the derivative ½ (a_i² - R_ii) in K_ii, where R = T - T Σ T. Where the effect
+/// is sure to be tiny, T stands in for R.
+NuggetEffect nugget_effect(const Approximation& prior, const FactoredSystem& system,
                            const Vector& a) {
   const Array noise = prior.nugget * prior.terms.local.variance(prior.inputs);
   const Array tau = system.factor().precision();
-  Array r = tau;
+  NuggetEffect found{(noise * (tau - a.array().square())).sum() / 2};
   if ((noise * tau.abs()).sum() > 1e-3) {
-    r -= tau.square() * system.variances(SelectedInverse(system.factor())).array();
+    const Array variances = system.variances(SelectedInverse(system.factor()));
+    found.evidence_gain -= (noise * tau.square() * variances).sum() / 2;
+    found.variance_share = (variances > 0).select(noise / variances, 0).mean();
   }
-  return (noise * (r - a.array().square())).sum() / 2;
+  return found;
 }
 
 }  // namespace
@@ -67,14 +75,15 @@ void report_errors(const Approximation& prior, const Sites& sites, Summary& summ
         exact_gain, std_error));
   }
 
-  const double nugget_gain = diagnostics["evidence_gain_no_nugget"] =
-      gain_without_nugget(prior, *system, a);
-  if (std::abs(nugget_gain) > 1) {
+  // Tuning can hide the gain, by taking the nugget for the likelihood's noise.
+  const auto [nugget_gain, share] = nugget_effect(prior, *system, a);
+  diagnostics["evidence_gain_no_nugget"] = nugget_gain;
+  if (std::abs(nugget_gain) > 1 || share > 0.1) {
     context.warn(
-        fmt::format("the solver adds {:g} of each latent variance as noise, without which the log "
-                    "evidence would "
-                    "move by about {:+.2g}; a matern kernel needs less of it",
-                    prior.nugget, nugget_gain));
+        fmt::format("the solver adds {:g} of each latent variance as noise, which makes up {:.0f}% "
+                    "of the posterior's "
+                    "and moves the log evidence by about {:+.2g}; a matern kernel needs less of it",
+                    prior.nugget, 100 * std::min(share, 1.0), -nugget_gain));
   }
   system.reset();
 

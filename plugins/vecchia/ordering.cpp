@@ -19,9 +19,7 @@ Ordering::Ordering(LocalTerms metric, const Inputs& train, Index most_neighbours
                    const Context& context)
     : metric_(std::move(metric)) {
   const Matrix coordinates = metric_.coordinates(train);
-  origin_ = coordinates.row(0);
-  const double extent = (coordinates.rowwise() - origin_).cwiseAbs().maxCoeff();
-  extent_ = extent > 0 ? extent : 1;
+  choose_units(coordinates);
   points_ = points_at(coordinates);
 
   const std::vector<Position> spatial = spatial_order(points_);
@@ -37,11 +35,32 @@ Ordering::Ordering(LocalTerms metric, const Inputs& train, Index most_neighbours
   }
 }
 
-// Single precision hides the rounding of a common length scale, which would break a grid's ties
-// anew for each value.
+// The neighbours should not change with each small step of the length scales. So each axis is
+// scaled to its own extent, and only a rounded ratio tells how long it is beside the longest.
+void Ordering::choose_units(const Matrix& coordinates) {
+  constexpr double kStepsInOctave = 4;
+  origin_.resize(coordinates.cols());
+  for (Index axis = 0; axis < coordinates.cols(); ++axis) {
+    Vector values = coordinates.col(axis);
+    std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
+    origin_[axis] = values[values.size() / 2];
+  }
+  const Eigen::RowVectorXd extents =
+      (coordinates.rowwise() - origin_).cwiseAbs().colwise().maxCoeff();
+  const double longest = extents.maxCoeff() > 0 ? extents.maxCoeff() : 1;
+  scales_ = extents.unaryExpr([&](double extent) {
+    return extent > 0 ? std::exp2(std::round(kStepsInOctave * std::log2(extent / longest)) /
+                                  kStepsInOctave) /
+                            extent
+                      : 1 / longest;
+  });
+}
+
+// Single precision hides the rounding of the length scales, which would break a grid's ties anew
+// for each value.
 Points Ordering::points_at(const Matrix& coordinates) const {
   constexpr double kFarthest = 1e15;  // Its square is still a float.
-  const Matrix scaled = (coordinates.rowwise() - origin_) / extent_;
+  const Matrix scaled = (coordinates.rowwise() - origin_) * scales_.asDiagonal();
   return scaled.cwiseMax(-kFarthest).cwiseMin(kFarthest).transpose().cast<float>();
 }
 

@@ -44,6 +44,7 @@ class Ordering {
     Position end;
   };
 
+  void choose_units(const Matrix& coordinates);
   [[nodiscard]] Points points_at(const Matrix& coordinates) const;
   void add_level(Positions level, float radius);
   void add_levels(Index most_neighbours, const Context& context);
@@ -51,7 +52,7 @@ class Ordering {
 
   LocalTerms metric_;
   Eigen::RowVectorXd origin_;
-  double extent_ = 1;
+  Eigen::RowVectorXd scales_;
   Points points_;
   std::vector<Index> rows_;
   /// The last two hold the repeats.

@@ -15,9 +15,13 @@ Matrix side_by_side(const Matrix& left, const Matrix& right) {
   return both;
 }
 
+Inputs first_rows(const Inputs& train) {
+  return train.slice(0, std::min(train.size(), 4 * kMostRank));
+}
+
 /// Returns inputs that span a term on all the rows, if it has no distances and a low rank.
 std::optional<InducingSet> pivots_of(const Prior& term, const Inputs& train) {
-  const Inputs some = train.slice(0, std::min(train.size(), 4 * kMostRank));
+  const Inputs some = first_rows(train);
   Vector left_out;
   if (term.neighbour_coordinates(some).cols() > 0 ||
       (!term.root(some, kMostRank, left_out) && term.variance(some).maxCoeff() > 0)) {
@@ -38,6 +42,7 @@ Terms::Terms(const Prior& prior, const Inputs& train) {
     if (auto pivots = pivots_of(term, train)) {
       low_rank.pivots.push_back(*std::move(pivots));
     } else {
+      local.sizes.push_back(std::sqrt(term.variance(first_rows(train)).mean()));
       local.priors.push_back(std::move(term));
     }
   }
@@ -61,8 +66,9 @@ Vector LocalTerms::variance(const Inputs& inputs) const {
 
 Matrix LocalTerms::coordinates(const Inputs& inputs) const {
   Matrix all(inputs.size(), 0);
-  for (const Prior& term : priors) {
-    all = side_by_side(all, term.neighbour_coordinates(inputs));
+  for (std::size_t k = 0; k < priors.size(); ++k) {
+    all =
+        side_by_side(all, (sizes[k] > 0 ? sizes[k] : 1) * priors[k].neighbour_coordinates(inputs));
   }
   if (all.cols() == 0) {
     all = inputs.features();

@@ -15,6 +15,8 @@ struct LocalTerms {
   void backpropagate(const Inputs& inputs, Matrix adjoint, Gradients gradients) const;
 
   std::vector<Prior> priors{};
+  /// The typical standard deviation of each, by which its coordinates count.
+  std::vector<double> sizes{};
 };
 
 /// The sum of the terms of low rank. On the training inputs it is Φᵀ Φ.

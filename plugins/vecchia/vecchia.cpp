@@ -75,12 +75,11 @@ class VecchiaCovariance final : public CovarianceOperator {
 /// The posterior's factor drops products of far neighbours' coefficients, and can break down if
 /// their sizes sum to 10 or more. They stay near 3 under a Matérn kernel. Under a squared
 /// exponential, they are those of a polynomial of high degree, until a nugget tames them.
-bool has_small_far_coefficients(const SparsePrior& prior) {
-  constexpr double kLargestSum = 6;
+double largest_far_sum(const SparsePrior& prior) {
   const Pattern& pattern = *prior.pattern;
   const auto far = prior.conditionals.coefficients.bottomRightCorner(
       pattern.neighbours() - pattern.near_neighbours(), pattern.size() - 1 - pattern.longest());
-  return far.size() == 0 || far.cwiseAbs().colwise().sum().maxCoeff() < kLargestSum;
+  return far.size() == 0 ? 0 : far.cwiseAbs().colwise().sum().maxCoeff();
 }
 
 class Vecchia final : public Solver {
@@ -107,7 +106,7 @@ class Vecchia final : public Solver {
     }
     const auto fixed = std::make_shared<Vecchia>(*this);
     fixed->pattern_ = prior->local.pattern;
-    fixed->nugget_ = prior->nugget;
+    fixed->least_nugget_ = prior->nugget;
     return fixed;
   }
 
@@ -132,7 +131,7 @@ class Vecchia final : public Solver {
 
   /// A fit holds the prior, a factor and its inverse, and for a while those of more neighbours.
   [[nodiscard]] double bytes(const ProblemSize& size) const override {
-    return sizeof(double) * size.rows * (3 * list_length(size) + 2 * size.features + 16);
+    return sizeof(double) * size.rows * (3 * list_length(size) + 2 * size.features + 28);
   }
 
   [[nodiscard]] std::optional<double> operations(const ProblemSize& size,
@@ -174,8 +173,11 @@ class Vecchia final : public Solver {
     if (nugget) {
       return with_nugget(*nugget);
     }
-    for (const double share : {1e-10, 1e-4, 1e-3}) {
-      if (auto prior = with_nugget(share); has_small_far_coefficients(prior->local)) {
+    // Tuning keeps its nugget for as long as it dares, since a change makes the evidence jump.
+    const double allowed = pattern_ ? 10 : 6;
+    for (const double share : {1e-10, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3}) {
+      if (auto prior = share >= least_nugget_ ? with_nugget(share) : nullptr;
+          prior && largest_far_sum(prior->local) < allowed) {
         return prior;
       }
     }
@@ -184,7 +186,8 @@ class Vecchia final : public Solver {
 
   Index neighbours_;
   std::optional<double> nugget_;
-  /// It is set while tuning.
+  // These two are set while tuning.
+  double least_nugget_ = 0;
   std::shared_ptr<const Pattern> pattern_;
 };
 

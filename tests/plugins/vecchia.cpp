@@ -156,7 +156,7 @@ TEST_CASE("vecchia gives a very smooth kernel a nugget and says what that does")
   Dataset train = made_map(700, 0.3, 1);
   const std::string smooth = "inference: laplace, kernel: {variance: 4, lengthscale: 0.2}";
   const auto found = fit_with_solver(smooth, "vecchia", train);
-  CHECK(found->summary().diagnostics.at("nugget") == 1e-4);
+  CHECK(found->summary().diagnostics.at("nugget") > 1e-8);
   CHECK_THAT(evidence_of(*found),
              WithinAbs(evidence_of(*fit_with_solver(smooth, "dense", train)), 2));
   CHECK(fit_with_solver("inference: laplace, kernel: {type: matern, lengthscale: 2}", "vecchia",
@@ -168,7 +168,7 @@ TEST_CASE("vecchia gives a very smooth kernel a nugget and says what that does")
   CHECK_THAT(
       all_warnings(fit_fixed(
           smooth + ", likelihood: {type: gaussian, noise_variance: 1e-4}, solver: vecchia", train)),
-      contains("adds 0.0001 of each latent variance as noise"));
+      contains("of each latent variance as noise"));
 }
 
 TEST_CASE("vecchia finds neighbours in the kernel's own distances") {
@@ -183,6 +183,24 @@ TEST_CASE("vecchia finds neighbours in the kernel's own distances") {
   CHECK_THAT(evidence(matern + "[8, 0.125]}", x),
              WithinAbs(evidence(matern + "1}", x * Vector{{0.125, 8}}.asDiagonal()), 1e-8));
 
+  // A faint term has little say, however short its length scale.
+  Matrix more(400, 3);
+  more << x, RandomStream(5).normals(400, 1);
+  const std::string place = "{type: columns, names: [x1, x2], kernel: " + matern + "0.1}}";
+  CHECK_THAT(evidence("{type: sum, terms: [" + place +
+                          ", {type: columns, names: x3, kernel: {type: matern, variance: 1e-20, "
+                          "lengthscale: 0.01}}]}",
+                      more),
+             WithinAbs(evidence(place, more), 1e-3));
+
+  // A far outlier costs the other rows no digits, wherever it stands.
+  Matrix with_outlier = x;
+  with_outlier.row(0).setConstant(1e9);
+  Matrix with_nearer = x;
+  with_nearer.row(0).setConstant(1e3);
+  CHECK_THAT(evidence(matern + "0.1}", with_outlier),
+             WithinAbs(evidence(matern + "0.1}", with_nearer), 1));
+
   // These places lie on both sides of the date line.
   Matrix degrees = 4 * x.array() - 2;
   degrees.col(0).array() -= 180 * degrees.col(0).array().sign();
@@ -193,6 +211,22 @@ TEST_CASE("vecchia finds neighbours in the kernel's own distances") {
   CHECK_THAT(
       evidence("{type: sphere, longitude: x1, latitude: x2, kernel: " + matern + "40}}", degrees),
       WithinAbs(evidence(matern + "40}", 6371 * points), 1e-8));
+}
+
+TEST_CASE("On a grid vecchia keeps its neighbours under a small change of one length scale") {
+  Dataset train = made_map(400, 0.1, 1);
+  train.inputs = Inputs(Matrix(Matrix::NullaryExpr(400, 2, [](Index i, Index axis) {
+    return static_cast<double>(axis == 0 ? i % 20 : i / 20);
+  })));
+  const auto fit = [&](double step) {
+    return fit_with_solver(
+        fmt::format(
+            "inference: laplace, kernel: {{type: matern, variance: 4, lengthscale: [3, {}]}}",
+            3 * std::exp(step)),
+        "{type: vecchia, neighbours: 6}", train);
+  };
+  CHECK_THAT(derivative([&](double step) { return evidence_of(*fit(step)); }),
+             WithinAbs(named(fit(0)->summary().gradient, "kernel.lengthscale")[1], 1e-3));
 }
 
 TEST_CASE("vecchia takes a few rows and inputs that are all alike") {

@@ -69,8 +69,14 @@ LocalSearch first_search(const TuningProblem& problem, const SearchSettings& set
   const Index count = problem.train.size() / kRatio;
   if (problem.process.solver && problem.inference->has_gradient() && count >= kFewestRows) {
     Process process = problem.process;
-    process.on_evaluation =
-        nullptr;  // Its evidences are not comparable with those of all the rows.
+    Index done = 0;
+    // The budget counts its evaluations by their rows. As they have not converged on all the rows,
+    // any that has is better.
+    process.on_evaluation = [&](const ParameterValues& values, const Summary& summary) {
+      if (++done % kRatio == 0 && problem.process.on_evaluation) {
+        problem.process.on_evaluation(values, {Status::not_converged, summary.log_evidence});
+      }
+    };
     const Dataset some = problem.train.select(spread_and_clumped_rows(problem.train.inputs, count));
     const TuningProblem part{process, some, problem.space, problem.inference};
     const SearchSettings roughly{0, std::max(settings.tolerance, 0.05), settings.max_evaluations,
