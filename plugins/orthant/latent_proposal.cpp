@@ -8,6 +8,20 @@
 
 namespace gpclab::orthant {
 
+namespace {
+
+/// Calls job(first row, block) on blocks of rows that cover a lower trapezoid, with few of its
+/// zeros.
+void for_each_band(auto& lower, const auto& job) {
+  const Index height = std::max<Index>(lower.cols() / 6, 64);
+  for (Index begin = 0, count = 0; begin < lower.rows(); begin += count) {
+    count = begin + height < lower.cols() ? height : lower.rows() - begin;
+    job(begin, lower.block(begin, 0, count, std::min(begin + count, lower.cols())));
+  }
+}
+
+}  // namespace
+
 Targets repeated_target(const Problem& problem, Index row, Index count) {
   const Targets& all = problem.observations.targets;
   const auto repeated = [&](const Vector& column) {
@@ -46,6 +60,9 @@ class LatentProposal::LatentStepper final : public Stepper {
     const double s = proposal_.root()(i, i);
     const auto c = column.array();
     prepare_offsets(i);
+    if (i + 1 < variables_.rank() && proposal_.steps_[i + 1].table) {
+      proposal_.steps_[i + 1].table->prefetch();
+    }
     if (const auto& [free_sd, table] = proposal_.steps_[i]; table && proposal_.is_sequential_) {
       // This is (c' - c) / s'.
       const Array pull = free_sd * precision(i) * c;
@@ -156,16 +173,25 @@ LatentProposal::LatentProposal(const LatentVariables& variables, double strength
       log_scale_(-variables.whitened_mean.squaredNorm() / 2),
       steps_(variables.rank()) {
   if (strength > 0) {
+    Symmetric precision{Matrix::Identity(variables.rank(), variables.rank())};
+    for_each_band(variables.root, [&](Index begin, const auto& band) {
+      Symmetric part{Matrix::Zero(band.cols(), band.cols())};
+      part.add_outer_products(band.transpose(),
+                              strength * variables.site_precision.segment(begin, band.rows()));
+      precision.lower.topLeftCorner(band.cols(), band.cols()) += part.lower;
+    });
     // Factorising from the last variable to the first gives Vᵀ V.
-    Symmetric middle{Matrix::Identity(variables.rank(), variables.rank())};
-    middle.add_outer_products(variables.root.rowwise().reverse().transpose(),
-                              strength * variables.site_precision);
+    Symmetric middle{precision.dense().reverse()};
+    precision = {};
     if (!factorize(middle.lower)) {
       throw NumericalError("its sites give no proper Gaussian");
     }
     shrinkage_ = middle.lower.triangularView<Eigen::Lower>().toDenseMatrix().reverse().transpose();
     root_ = variables.root;
-    solve_triangular(Side::right, shrinkage_, Use::plain, root_);
+    for_each_band(root_, [&](Index /*begin*/, MatrixSpan band) {
+      solve_triangular(Side::right, shrinkage_.topLeftCorner(band.cols(), band.cols()), Use::plain,
+                       band);
+    });
     log_scale_ -= shrinkage_.diagonal().array().log().sum();
   }
   const Array variance = root().topRows(variables.rank()).rowwise().squaredNorm();

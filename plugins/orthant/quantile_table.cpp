@@ -222,6 +222,15 @@ QuantileTable::QuantileTable(const Polyline& log_likelihood, double sd, Interval
   }
 }
 
+void QuantileTable::prefetch() const {
+  __builtin_prefetch(centres_.data());
+  for (const Quantiles& row : quantiles_) {
+    for (const int j : {kMedian - 8, kMedian, kMedian + 8}) {
+      __builtin_prefetch(&row[j]);
+    }
+  }
+}
+
 void QuantileTable::transform(const Array& centres, const Array& z, Array& draws,
                               Array& slopes) const {
   draws.resize(z.size());

@@ -36,6 +36,9 @@ class QuantileTable {
   /// the map's derivatives in z.
   void transform(const Array& centres, const Array& z, Array& draws, Array& slopes) const;
 
+  /// Starts to fetch the table into the cache, which all the tables together would overflow.
+  void prefetch() const;
+
   /// The map is linear between this many equally spaced values of z, from -kReach to kReach.
   static constexpr int kLevels = 37;
   static constexpr double kReach = 4.5;

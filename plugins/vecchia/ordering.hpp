@@ -18,7 +18,7 @@ struct Tile {
 /// compact for the cache, and the tiles are shuffled so that many are independent.
 class Ordering {
  public:
-  /// No search may ask for more than `most_neighbours`.
+  /// Only the first `most_neighbours` rows at one input can be neighbours.
   Ordering(LocalTerms metric, const Inputs& train, Index most_neighbours, const Context& context);
   Ordering(const Ordering&) = delete;
 
