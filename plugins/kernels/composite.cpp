@@ -74,7 +74,35 @@ class Composite : public Kernel {
     return copy;
   }
 
+  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
+                     Gradients gradients) const final {
+    for_each_adjoint(block, adjoint, [&](std::size_t k, const MatrixView& own) {
+      terms_[k]->backpropagate(block_of(k, block), own, share(k, gradients));
+    });
+  }
+
+  [[nodiscard]] std::optional<Matrix> backpropagate_to_rows(const KernelBlock& block,
+                                                            const MatrixView& adjoint,
+                                                            Gradients gradients) const final {
+    std::optional<Matrix> slopes = Matrix::Zero(block.rows.size(), block.rows.dimension());
+    for_each_adjoint(block, adjoint, [&](std::size_t k, const MatrixView& own) {
+      const auto part =
+          terms_[k]->backpropagate_to_rows(block_of(k, block), own, share(k, gradients));
+      if (part && slopes) {
+        *slopes += *part;
+      } else {
+        slopes.reset();
+      }
+    });
+    return slopes;
+  }
+
  protected:
+  using TermJob = std::function<void(std::size_t term, const MatrixView& adjoint)>;
+
+  /// Calls `job` with the adjoint of each term's block.
+  virtual void for_each_adjoint(const KernelBlock& block, const MatrixView& adjoint,
+                                const TermJob& job) const = 0;
   [[nodiscard]] virtual std::shared_ptr<Composite> clone() const = 0;
   /// Returns whether every term starts at the targets' variance. Otherwise only the first does.
   [[nodiscard]] virtual bool each_has_the_scale() const = 0;
@@ -83,13 +111,7 @@ class Composite : public Kernel {
   [[nodiscard]] std::size_t size() const { return terms_.size(); }
 
   [[nodiscard]] Matrix evaluate_term(std::size_t k, const KernelBlock& block) const {
-    return terms_[k]->evaluate({share(k, block.parameters), block.rows, block.columns});
-  }
-
-  void backpropagate_term(std::size_t k, const KernelBlock& block, const MatrixView& adjoint,
-                          Gradients gradients) const {
-    terms_[k]->backpropagate({share(k, block.parameters), block.rows, block.columns}, adjoint,
-                             share(k, gradients));
+    return terms_[k]->evaluate(block_of(k, block));
   }
 
  private:
@@ -112,6 +134,10 @@ class Composite : public Kernel {
     return all.subspan(starts_[k], starts_[k + 1] - starts_[k]);
   }
 
+  [[nodiscard]] KernelBlock block_of(std::size_t k, const KernelBlock& block) const {
+    return {share(k, block.parameters), block.rows, block.columns};
+  }
+
   Terms terms_;
   std::vector<std::size_t> starts_{0};
 };
@@ -128,16 +154,16 @@ class Sum final : public Composite {
     return sum;
   }
 
-  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
-                     Gradients gradients) const override {
-    for (std::size_t k = 0; k < size(); ++k) {
-      backpropagate_term(k, block, adjoint, gradients);
-    }
-  }
-
   [[nodiscard]] Terms summands() const override { return terms(); }
 
  private:
+  void for_each_adjoint(const KernelBlock& /*block*/, const MatrixView& adjoint,
+                        const TermJob& job) const override {
+    for (std::size_t k = 0; k < size(); ++k) {
+      job(k, adjoint);
+    }
+  }
+
   [[nodiscard]] std::shared_ptr<Composite> clone() const override {
     return std::make_shared<Sum>(*this);
   }
@@ -156,10 +182,11 @@ class Product final : public Composite {
     return product;
   }
 
+ private:
   /// A factor's adjoint is the product's adjoint times the other factors. Dividing the factor out
   /// of the product would fail at zeros.
-  void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
-                     Gradients gradients) const override {
+  void for_each_adjoint(const KernelBlock& block, const MatrixView& adjoint,
+                        const TermJob& job) const override {
     std::vector<Matrix> factors;
     for (std::size_t k = 0; k < size(); ++k) {
       factors.push_back(evaluate_term(k, block));
@@ -171,11 +198,10 @@ class Product final : public Composite {
           own.array() *= factors[other].array();
         }
       }
-      backpropagate_term(k, block, own, gradients);
+      job(k, own);
     }
   }
 
- private:
   [[nodiscard]] std::shared_ptr<Composite> clone() const override {
     return std::make_shared<Product>(*this);
   }

@@ -68,4 +68,12 @@ Vector Distances::backpropagate(Matrix adjoint) const {
   return -2 * sums;
 }
 
+// The derivative of q_ij in x_id is 2 (x_id - z_jd) / l_d².
+Matrix Distances::backpropagate_to_rows(const Matrix& adjoint) const {
+  const Vector row_sums = adjoint * Vector::Ones(adjoint.cols());
+  Matrix sums = row_sums.asDiagonal() * x_;
+  multiply(-1, adjoint, Use::plain, z_, Use::plain, 1, sums);
+  return sums * (2 * inverse_scale_).asDiagonal();
+}
+
 }  // namespace gpclab::kernels

@@ -20,6 +20,8 @@ class Distances {
 
   /// Given ∂objective/∂q, returns ∂objective/∂log l.
   [[nodiscard]] Vector backpropagate(Matrix adjoint) const;
+  /// Given ∂objective/∂q, returns ∂objective/∂x for the block's rows.
+  [[nodiscard]] Matrix backpropagate_to_rows(const Matrix& adjoint) const;
 
  private:
   [[nodiscard]] auto difference(Index i, Index j) const {

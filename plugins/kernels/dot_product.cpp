@@ -32,6 +32,13 @@ class Constant final : public Proportional {
     return Matrix::Constant(block.rows.size(), block.columns.size(), block.parameters[0][0]);
   }
 
+  [[nodiscard]] std::optional<Matrix> backpropagate_to_rows(const KernelBlock& block,
+                                                            const MatrixView& adjoint,
+                                                            Gradients gradients) const override {
+    gradients[0][0] += block.parameters[0][0] * adjoint.sum();
+    return Matrix::Zero(block.rows.size(), block.rows.dimension());
+  }
+
   [[nodiscard]] std::optional<std::string> why_unsupported(
       const Dataset& /*train*/) const override {
     return std::nullopt;
@@ -45,6 +52,15 @@ class Linear final : public Proportional {
 
   [[nodiscard]] Matrix evaluate(const KernelBlock& block) const override {
     return block.parameters[0][0] * inner_products(block);
+  }
+
+  [[nodiscard]] std::optional<Matrix> backpropagate_to_rows(const KernelBlock& block,
+                                                            const MatrixView& adjoint,
+                                                            Gradients gradients) const override {
+    Matrix slopes =
+        block.parameters[0][0] * product(adjoint, Use::plain, block.columns.features(), Use::plain);
+    gradients[0][0] += slopes.cwiseProduct(block.rows.features()).sum();
+    return slopes;
   }
 
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {

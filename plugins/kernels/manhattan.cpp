@@ -45,6 +45,23 @@ class Manhattan final : public Kernel {
     return in_length_scales(inputs, parameters[kLengthscale]);
   }
 
+  /// At the kink where two features are equal, the slope is taken as 0.
+  [[nodiscard]] std::optional<Matrix> backpropagate_to_rows(const KernelBlock& block,
+                                                            const MatrixView& adjoint,
+                                                            Gradients gradients) const override {
+    backpropagate(block, adjoint, gradients);
+    const Matrix x = block.rows.features();
+    const Grid weighted = evaluate(block).cwiseProduct(adjoint);
+    Matrix slopes = Matrix::Zero(x.rows(), x.cols());
+    for (Index j = 0; j < weighted.cols(); ++j) {
+      for (Index d = 0; d < x.cols(); ++d) {
+        const double z = block.columns.features()(j, d);
+        slopes.col(d).array() += weighted.col(j) * (z - x.col(d).array()).sign();
+      }
+    }
+    return slopes * inverse_scales(block).asDiagonal();
+  }
+
   /// The length scales start where two typical inputs have an exponent of about -1.
   [[nodiscard]] std::vector<TypicalValue> typical_values(const Dataset& train) const override {
     const Vector sd = column_moments(train.inputs.features(), train.targets.weights).sd;

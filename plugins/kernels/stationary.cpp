@@ -28,12 +28,19 @@ class Stationary : public Kernel {
   void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
                      Gradients gradients) const final {
     const Distances distances(block, block.parameters[kLengthscale]);
-    const GridView q = distances.squared();
-    Grid weighted = correlation(q, block.parameters);
-    weighted *= block.parameters[kVariance][0] * adjoint.array();
-    gradients[kVariance][0] += weighted.sum();
-    backpropagate_log_correlation(q, block.parameters, weighted, gradients);
-    gradients[kLengthscale] += distances.backpropagate(weighted.matrix());
+    gradients[kLengthscale] += distances.backpropagate(
+        backpropagate_to_distances(distances.squared(), block.parameters, adjoint, gradients));
+  }
+
+  [[nodiscard]] std::optional<Matrix> backpropagate_to_rows(const KernelBlock& block,
+                                                            const MatrixView& adjoint,
+                                                            Gradients gradients) const final {
+    const Distances distances(block, block.parameters[kLengthscale]);
+    Matrix weighted =
+        backpropagate_to_distances(distances.squared(), block.parameters, adjoint, gradients);
+    Matrix slopes = distances.backpropagate_to_rows(weighted);
+    gradients[kLengthscale] += distances.backpropagate(std::move(weighted));
+    return slopes;
   }
 
   [[nodiscard]] Matrix neighbour_coordinates(Parameters parameters,
@@ -79,6 +86,17 @@ class Stationary : public Kernel {
                                              Grid& adjoint, Gradients gradients) const = 0;
 
  private:
+  /// Returns ∂objective/∂q, and adds the gradient of all but the length scales.
+  [[nodiscard]] Matrix backpropagate_to_distances(const GridView& q, Parameters parameters,
+                                                  const MatrixView& adjoint,
+                                                  Gradients gradients) const {
+    Grid weighted = correlation(q, parameters);
+    weighted *= parameters[kVariance][0] * adjoint.array();
+    gradients[kVariance][0] += weighted.sum();
+    backpropagate_log_correlation(q, parameters, weighted, gradients);
+    return weighted;
+  }
+
   bool ard_;
 };
 

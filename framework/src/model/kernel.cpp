@@ -38,6 +38,13 @@ void Kernel::backpropagate(const KernelBlock& block, const MatrixView& adjoint,
   add_numerical_gradient(objective, block.parameters, gradients);
 }
 
+std::optional<Matrix> Kernel::backpropagate_to_rows(const KernelBlock& block,
+                                                    const MatrixView& adjoint,
+                                                    Gradients gradients) const {
+  backpropagate(block, adjoint, gradients);
+  return std::nullopt;
+}
+
 std::optional<std::string> Kernel::why_unsupported(const Dataset& train) const {
   return under_either_name<Dataset>(
       *this, 1, [&] { return objection(train); },

@@ -174,4 +174,28 @@ std::vector<Vector> Prior::gradient(const Inputs& train, const PriorAdjoint& adj
   return sum;
 }
 
+std::optional<Matrix> Prior::backpropagate_to_rows(const PriorAdjoint::Cross& cross,
+                                                   Gradients gradients) const {
+  const auto all = tiles(cross.rows.size(), cross.columns.size(), Cover::all);
+  std::vector sums(all.size(), zeros_like(own_values()));
+  std::vector<std::optional<Matrix>> parts(all.size());
+  for_each_tile(all, cross.rows, cross.columns,
+                [&](Index index, const Tile& tile, const Inputs& x, const Inputs& z) {
+                  parts[index] = kernel_->backpropagate_to_rows(
+                      {own_values(), x, z}, tile.of(cross.adjoint), sums[index]);
+                });
+  std::optional<Matrix> slopes = Matrix::Zero(cross.rows.size(), cross.rows.dimension());
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    for (std::size_t k = 0; k < sums[index].size(); ++k) {
+      gradients[mean_values_.size() + first_value_ + k] += sums[index][k];
+    }
+    if (const auto& part = parts[index]; part && slopes) {
+      slopes->middleRows(all[index].row, all[index].rows) += *part;
+    } else {
+      slopes.reset();
+    }
+  }
+  return slopes;
+}
+
 }  // namespace gpclab

@@ -45,7 +45,8 @@ Cholesky weight_precision(const MatrixView& features, const Matrix& precision) {
   return std::move(*factor);
 }
 
-InducingSet::InducingSet(Prior prior, const Inputs& candidates) : prior_(std::move(prior)) {
+InducingSet::InducingSet(Prior prior, const Inputs& candidates, double noise)
+    : prior_(std::move(prior)), noise_(noise) {
   std::vector<Index> kept;
   for (Index row = 0; const double variance : prior_.variance(candidates)) {
     if (variance > 0) {
@@ -114,8 +115,11 @@ SparsePosterior::SparsePosterior(InducingSet inducing, WeightDistribution weight
 
 LatentMarginals SparsePosterior::marginals(const Inputs& inputs) const {
   const Matrix phi = inducing_.features(inputs);
-  const Matrix change = feature_covariance(weights_.covariance, phi) -
-                        isotropic_blocks(phi.colwise().squaredNorm(), directions_.cols());
+  Matrix change = feature_covariance(weights_.covariance, phi);
+  if (change.cols() == 1) {
+    change = isotropic_blocks(change.col(0), directions_.cols());
+  }
+  change -= isotropic_blocks(phi.colwise().squaredNorm(), directions_.cols());
   const Matrix deviation =
       product(phi, Use::transposed, weights_.mean, Use::plain) * directions_.transpose();
   return {deviation.colwise() + inducing_.prior().mean(inputs),
@@ -126,11 +130,23 @@ LatentMarginals SparsePosterior::marginals(const Inputs& inputs) const {
 std::optional<Matrix> SparsePosterior::joint_covariance(const Inputs& inputs) const {
   const Matrix phi = inducing_.features(inputs);
   const Index m = inputs.size();
-  // From the weights to the values.
-  Matrix lift(weights_.covariance.size(), m * directions_.rows());
-  Matrix joint = Matrix::Zero(lift.cols(), lift.cols());
+  Matrix joint = Matrix::Zero(m * directions_.rows(), m * directions_.rows());
   for (Index c = 0; c < directions_.rows(); ++c) {
     joint.block(c * m, c * m, m, m) = inducing_.prior().gram(inputs).dense();
+  }
+  if (weights_.covariance.size() < weights_.mean.size()) {
+    const Matrix change =
+        product(phi, Use::transposed, weights_.covariance.times(phi) - phi, Use::plain);
+    for (Index a = 0; a < directions_.rows(); ++a) {
+      for (Index b = 0; b < directions_.rows(); ++b) {
+        joint.block(a * m, b * m, m, m) += directions_.row(a).dot(directions_.row(b)) * change;
+      }
+    }
+    return joint;
+  }
+  // From the weights to the values.
+  Matrix lift(weights_.covariance.size(), joint.cols());
+  for (Index c = 0; c < directions_.rows(); ++c) {
     for (Index d = 0; d < directions_.cols(); ++d) {
       lift.block(d * phi.rows(), c * m, phi.rows(), m) = directions_(c, d) * phi;
     }
@@ -140,21 +156,27 @@ std::optional<Matrix> SparsePosterior::joint_covariance(const Inputs& inputs) co
 }
 
 NamedArrays SparsePosterior::save() const {
-  return with_type({{"inducing", save_inputs(inducing_.inputs())},
-                    {"mean", weights_.mean},
-                    {"covariance", weights_.covariance.dense()},
-                    {"directions", directions_}},
-                   "sparse");
+  NamedArrays arrays{{"inducing", save_inputs(inducing_.inputs())},
+                     {"mean", weights_.mean},
+                     {"covariance", weights_.covariance.dense()},
+                     {"directions", directions_}};
+  if (inducing_.noise() > kInducingNoise) {
+    arrays["noise"] = Matrix::Constant(1, 1, inducing_.noise());
+  }
+  return with_type(std::move(arrays), "sparse");
 }
 
 SparsePosterior SparsePosterior::restore(const NamedArrays& saved, const Prior& prior,
                                          const Inputs& train, Index latents) {
-  InducingSet inducing(prior, saved_inputs(saved, "inducing", train));
+  InducingSet inducing(
+      prior, saved_inputs(saved, "inducing", train),
+      saved.contains("noise") ? saved_array(saved, "noise", 1, 1)(0) : kInducingNoise);
   const Matrix& directions = saved_array(saved, "directions", latents, kAnySize);
   const Matrix& mean = saved_array(saved, "mean", inducing.inputs().size(), directions.cols());
-  return {std::move(inducing),
-          {mean, {saved_array(saved, "covariance", mean.size(), mean.size())}},
-          directions};
+  const bool is_shared = saved_array(saved, "covariance", kAnySize, kAnySize).rows() == mean.rows();
+  const Index order = is_shared ? mean.rows() : mean.size();
+  return {
+      std::move(inducing), {mean, {saved_array(saved, "covariance", order, order)}}, directions};
 }
 
 }  // namespace gpclab

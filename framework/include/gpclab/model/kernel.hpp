@@ -62,6 +62,12 @@ class Kernel : public Parametric {
 
   /// A kernel that is a sum may return its terms. Its hyperparameters must be theirs, in order.
   [[nodiscard]] virtual std::vector<std::shared_ptr<const Kernel>> summands() const { return {}; }
+
+  /// Does what `backpropagate` does, and returns ∂objective/∂features of the block's rows, with its
+  /// columns held. Inducing inputs move along that. The default returns nothing, and they stay.
+  [[nodiscard]] virtual std::optional<Matrix> backpropagate_to_rows(const KernelBlock& block,
+                                                                    const MatrixView& adjoint,
+                                                                    Gradients gradients) const;
 };
 
 /// The kernel itself, or its adapted copy.

@@ -59,6 +59,10 @@ class Prior {
   /// Returns the same gradient by itself.
   [[nodiscard]] std::vector<Vector> gradient(const Inputs& train,
                                              const PriorAdjoint& adjoint) const;
+  /// Adds the gradient through one cross matrix, and returns the derivatives in the features of
+  /// its rows if the kernel has them. See Kernel::backpropagate_to_rows.
+  [[nodiscard]] std::optional<Matrix> backpropagate_to_rows(const PriorAdjoint::Cross& cross,
+                                                            Gradients gradients) const;
 
  private:
   [[nodiscard]] Matrix block(const Inputs& rows, const Inputs& columns) const;

@@ -15,14 +15,17 @@ inline constexpr double kInducingNoise = 1e-10;
 
 class InducingSet {
  public:
-  /// Leaves out any candidate whose prior variance is zero.
-  InducingSet(Prior prior, const Inputs& candidates);
+  /// Leaves out any candidate whose prior variance is zero. For `noise`, see kInducingNoise.
+  InducingSet(Prior prior, const Inputs& candidates, double noise = kInducingNoise);
   /// Takes inducing values without noise, whose Gram matrix has been factorised.
   InducingSet(Prior prior, Inputs inputs, Matrix lower)
       : prior_(std::move(prior)), inputs_(std::move(inputs)), lower_(std::move(lower)), noise_(0) {}
 
   [[nodiscard]] const Prior& prior() const { return prior_; }
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+  /// L, in the lower triangle.
+  [[nodiscard]] const Matrix& lower() const { return lower_; }
+  [[nodiscard]] double noise() const { return noise_; }
   /// φ for each input, as columns.
   [[nodiscard]] Matrix features(const Inputs& inputs) const;
 
@@ -35,14 +38,15 @@ class InducingSet {
   Prior prior_;
   Inputs inputs_;
   Matrix lower_;
-  double noise_ = kInducingNoise;
+  double noise_;
 };
 
 /// A Gaussian over M weights for each of D functions.
 struct WeightDistribution {
   /// The mean is M x D.
   Matrix mean;
-  /// The covariance has order M D, with the weights of the first function first.
+  /// The covariance has order M D, with the weights of the first function first. If it has
+  /// order M, the functions are independent, and each has that covariance.
   Symmetric covariance;
 };
 
@@ -61,7 +65,8 @@ class SparsePosterior : public Posterior {
 
   [[nodiscard]] LatentMarginals marginals(const Inputs& inputs) const override;
   [[nodiscard]] std::optional<Matrix> joint_covariance(const Inputs& inputs) const override;
-  /// It saves "inducing", "mean", "covariance" and "directions", with the type "sparse".
+  /// It saves "inducing", "mean", "covariance" and "directions", with the type "sparse". It adds
+  /// "noise" if the inducing values have more than is usual.
   [[nodiscard]] NamedArrays save() const override;
   static SparsePosterior restore(const NamedArrays& saved, const Prior& prior, const Inputs& train,
                                  Index latents);
