@@ -220,8 +220,9 @@ std::unique_ptr<Model> Baseline::restore(const Dataset& train, const SavedFit& s
 std::string sparse_alternative(const Targets& targets) {
   return fmt::format(
       "use fewer rows, or a sparse model, such as {{type: gp, inference: {{type: {}, inducing: "
-      "200}}}}",
-      targets.class_count() > 2 ? "variational_logit" : "variational");
+      "{}}}}}",
+      targets.class_count() > 2 ? "variational_logit" : "variational",
+      targets.size() > 5000 ? "500, batch: 1024" : "200");
 }
 
 double feature_scale(const Dataset& train) {

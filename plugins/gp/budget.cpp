@@ -130,6 +130,9 @@ Tuning tune_within_budget(const Tuner& tuner, const Setup& setup, const Hyperpar
   if (std::isfinite(request.budget)) {
     const Workload first = model.at_rank([&] { return starting_rank(setup, space, request); });
     problem.max_evaluations = first.trials_within(request.budget);
+    if (setup.tuning_inference->as<JointTuning>() != nullptr) {  // Its first round is the fit.
+      problem.max_evaluations = std::max<Index>(problem.max_evaluations, 1);
+    }
   }
   TrialLog log(model, space, request.budget, problem.max_evaluations, context);
   process.on_evaluation = [&](const ParameterValues& values, const Summary& summary) {

@@ -180,15 +180,34 @@ std::shared_ptr<const Inference> make_inference(const Config& method, const Conf
   return registry.make<Inference>(concrete(method, options, targets, registry));
 }
 
-std::string smaller_alternative(const Config& options, const Registry& registry) {
-  if (options.at("inference").find("inducing") != nullptr) {
-    return "use fewer inducing inputs";
+std::string smaller_alternative(const Config& options, const Dataset& train,
+                                const Registry& registry) {
+  constexpr Index kManyRows = 5000;
+  constexpr Index kMostFeaturesForVecchia = 4;
+  const Config& inference = options.at("inference");
+  if (inference.find("inducing") != nullptr) {
+    return inference.find("batch") != nullptr
+               ? "use fewer inducing inputs, or a smaller batch"
+               : "use fewer inducing inputs, or train on minibatches with the option 'batch'";
+  }
+  const Config* const solver = options.find("solver");
+  if (solver != nullptr && solver->find("neighbours") != nullptr) {
+    return "use fewer neighbours";
+  }
+  const auto likelihood = registry.make<Likelihood>(options.at("likelihood"));
+  const bool has_many_rows = train.size() > kManyRows;
+  if (has_many_rows && train.inputs.text_names().empty() &&
+      train.inputs.dimension() <= kMostFeaturesForVecchia &&
+      registry.make<Inference>(inference)->uses_solver(*likelihood)) {
+    return "use nearest neighbours, such as {kernel: matern, solver: vecchia}";
   }
   const Names sparse = suitable({"variational", "variational_logit"}, options, {}, registry);
-  return fmt::format("use a sparse model{}, such as {{{}inference: {{type: {}, inducing: 200}}}}",
+  const bool can_batch = has_many_rows && likelihood->as<FactorizedForm>() == nullptr;
+  return fmt::format("use a sparse model{}, such as {{{}inference: {{type: {}, inducing: {}}}}}",
                      has_separate_priors(options) ? " with one kernel for all the classes" : "",
                      sparse.empty() ? "likelihood: softmax, " : "",
-                     sparse.empty() ? "variational_logit" : sparse.front());
+                     sparse.empty() ? "variational_logit" : sparse.front(),
+                     can_batch ? "500, batch: 1024" : "200");
 }
 
 }  // namespace gpclab::gp

@@ -19,6 +19,7 @@ std::shared_ptr<const Inference> make_inference(const Config& method, const Conf
                                                 const Targets& targets, const Registry& registry);
 
 /// What to use when the model that the options describe is too large.
-std::string smaller_alternative(const Config& options, const Registry& registry);
+std::string smaller_alternative(const Config& options, const Dataset& train,
+                                const Registry& registry);
 
 }  // namespace gpclab::gp

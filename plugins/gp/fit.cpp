@@ -132,6 +132,7 @@ Evaluation infer_at(const ParameterValues& values, const Inference& inference, c
 
 /// Inference at each of a tuner's points. The first has the largest weight, and gives its own
 /// warnings. A single point starts cold, so that the reported values alone reproduce the result.
+/// The exception is a method that was tuned while it fitted, which goes on from that fit.
 std::vector<Evaluation> infer_at_points(const Tuning& tuning, const Setup& setup,
                                         const HyperparameterSpace& space, const FitRequest& request,
                                         const Context& context) {
@@ -141,8 +142,8 @@ std::vector<Evaluation> infer_at_points(const Tuning& tuning, const Setup& setup
   std::vector<std::string> warnings(count);
   const auto infer = [&](Index k) {
     const WeightedPoint& point = tuning.points[k];
-    const bool is_warm =
-        count > 1 && setup.inference == setup.tuning_inference && !point.warm_start.empty();
+    const bool is_warm = (count > 1 || setup.inference->as<JointTuning>() != nullptr) &&
+                         setup.inference == setup.tuning_inference && !point.warm_start.empty();
     Context own = context_of_point(context, tuning.runs, k);
     if (k > 0) {
       own.on_warning = [&](const std::string& message) { warnings[k] = message; };
@@ -279,7 +280,7 @@ MemoryNeed estimate_memory(const Specification& specification, Setup& setup,
   const bool may_grow = cost.concurrent_inferences > 0 ||
                         (specification.tuner->source() && request.source == nullptr);
   return {.bytes = bytes(likely_rank),
-          .alternative = smaller_alternative(setup.options, specification.registry),
+          .alternative = smaller_alternative(setup.options, setup.train, specification.registry),
           .peak_bytes = may_grow ? bytes(nullptr) : 0,
           .latents = setup.latents,
           .has_draws = true,

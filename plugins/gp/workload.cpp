@@ -107,6 +107,14 @@ Workload WorkModel::at_rank(const std::function<std::optional<Index>()>& rank) c
   if (cost_.concurrent_inferences == 0) {
     return work;
   }
+  if (searching_->as<JointTuning>() != nullptr && !plans_trials()) {
+    work.first_trial = work.trial = of(*searching_, true, true);
+    work.trials = of(*searching_, true, false) / work.trial;
+    if (searching_ == setup_.inference) {  // Only the bound remains, which is less than a round.
+      work.final_inference = work.trial / 2;
+    }
+    return work;
+  }
   const double search = trials_of_search();
   work.first_trial = of(*searching_, true, false);
   work.trial = of(*searching_, true, true);

@@ -3,6 +3,7 @@
 
 #include "gpclab/registry/plugin.hpp"
 #include "logit_bound.hpp"
+#include "minibatch/method.hpp"
 #include "other_evidences.hpp"
 #include "variational.hpp"
 
@@ -162,15 +163,34 @@ class VariationalLogit final : public Variational {
   Index samples_;
 };
 
+/// Registers a sparse method that is trained on minibatches if it has the option `batch`.
+template <class Method>
+void add_with_minibatches(Registry& registry, Schema schema) {
+  std::ranges::move(Minibatch::options(), std::back_inserter(schema.options));
+  const auto make = [](const Options& options) -> std::shared_ptr<const Inference> {
+    auto whole = std::make_shared<const Method>(options);
+    if (options.has("batch")) {
+      return std::make_shared<const Minibatch>(options, std::move(whole));
+    }
+    if (options.has("min_gain")) {
+      throw InputError(options["min_gain"].location(), "'min_gain' needs 'batch'");
+    }
+    return whole;
+  };
+  registry.add({Inference::kKind, std::move(schema), make});
+}
+
 }  // namespace
 
 GPCLAB_PLUGIN(registry) {
   add_selectors(registry);
-  registry.add<BoundMethod<ScalarLikelihood, expected_log_density, kScalar>>(Variational::schema(
-      {"variational",
-       "The Gaussian closest to the posterior in KL divergence, in full or on inducing inputs. Its "
-       "evidence is a lower bound.",
-       "Opper and Archambeau (2009); Titsias (2009)"}));
+  add_with_minibatches<BoundMethod<ScalarLikelihood, expected_log_density, kScalar>>(
+      registry, Variational::schema({"variational",
+                                     "The Gaussian closest to the posterior in KL divergence, in "
+                                     "full or on inducing inputs. Its "
+                                     "evidence is a lower bound.",
+                                     "Opper and Archambeau (2009); Titsias (2009); Hensman, "
+                                     "Matthews and Ghahramani (2015)"}));
   registry.add<BoundMethod<LogisticForm, quadratic_bound, kLogit>>(Variational::schema(
       {"jaakkola_jordan",
        "A variational method with a quadratic lower bound on each logit term. It is looser than "
@@ -182,31 +202,36 @@ GPCLAB_PLUGIN(registry) {
        "their noise. It needs only one factorisation, but its bound is loose.",
        "Girolami and Rogers (2006)"},
       false));
-  registry.add<VariationalLogit>(Variational::schema(
-      {.name = "variational_logit",
-       .description = "A variational method with a tight lower bound for softmax, in full or on "
-                      "inducing inputs.",
-       .citation = "Chai (2012)",
-       .options = {
-           Option::choice(
-               "variant",
-               "The family of Gaussians. 'full' finds the best one, in O(C^3 n^3) time. "
-               "'linear' finds a restricted one in O(C n^3), with an approximate gradient.",
-               {"full", "linear"})
-               .by_default("full"),
-           Option::choice(
-               "evidence",
-               "The evidence to report: the maximised bound, one of two bounds that ignore "
-               "the labels, an estimate of the true evidence by importance sampling, or the "
-               "tighter bound that the same Gaussian gives with sampled expectations.",
-               {"bound", "prior_bound", "isotropic_bound", "importance_sampling", "gaussian_bound"})
-               .by_default("bound"),
-           Option::integer("samples",
-                           "The number of draws for 'importance_sampling'. For 'gaussian_bound', "
-                           "the rows share about this many, and each gets at least 256.")
-               .at_least(2)
-               .at_most(1e8)
-               .by_default("200000")}}));
+  add_with_minibatches<VariationalLogit>(
+      registry,
+      Variational::schema(
+          {.name = "variational_logit",
+           .description =
+               "A variational method with a tight lower bound for softmax, in full or on "
+               "inducing inputs.",
+           .citation = "Chai (2012)",
+           .options = {
+               Option::choice(
+                   "variant",
+                   "The family of Gaussians. 'full' finds the best one, in O(C^3 n^3) time. "
+                   "'linear' finds a restricted one in O(C n^3), with an approximate gradient.",
+                   {"full", "linear"})
+                   .by_default("full"),
+               Option::choice(
+                   "evidence",
+                   "The evidence to report: the maximised bound, one of two bounds that ignore "
+                   "the labels, an estimate of the true evidence by importance sampling, or the "
+                   "tighter bound that the same Gaussian gives with sampled expectations.",
+                   {"bound", "prior_bound", "isotropic_bound", "importance_sampling",
+                    "gaussian_bound"})
+                   .by_default("bound"),
+               Option::integer(
+                   "samples",
+                   "The number of draws for 'importance_sampling'. For 'gaussian_bound', "
+                   "the rows share about this many, and each gets at least 256.")
+                   .at_least(2)
+                   .at_most(1e8)
+                   .by_default("200000")}}));
 }
 
 }  // namespace gpclab::variational

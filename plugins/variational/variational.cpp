@@ -31,30 +31,19 @@ Schema Variational::schema(Schema own, bool can_be_sparse) {
 }
 
 Variational::Variational(const Options& options)
-    : stopping_{options["tolerance"].number(), options["max_iterations"].integer()} {
-  if (!options.has("inducing") && !options.has("selector")) {
-    return;
-  }
-  selector_ = options.registry().make<Selector>(options.has("selector") ? options["selector"]
-                                                                        : Config::plain("random"));
-  if (options.has("inducing") == selector_->count().has_value()) {
-    throw InputError(options.has("inducing")
-                         ? "this selector has its own number of inputs, so leave out 'inducing'"
-                         : "this selector needs 'inducing', the number of inputs to choose");
-  }
-  count_ = options.has("inducing") ? options["inducing"].integer() : *selector_->count();
-}
+    : stopping_{options["tolerance"].number(), options["max_iterations"].integer()},
+      choice_(options) {}
 
 void Variational::check(const Dataset& train) const {
   if (sparse()) {
-    selector_->check(train.inputs);
+    choice_.selector->check(train.inputs);
   }
 }
 
 // A search holds two factors, and about twenty matrices with a block for each row.
 double Variational::memory(const ProblemSize& size) const {
   const double d = std::max(size.latents - 1, 1.0);
-  const double m = std::min(static_cast<double>(count_), size.rows);
+  const double m = std::min(static_cast<double>(choice_.count), size.rows);
   return sizeof(double) *
          (20 * size.rows * d * d + (sparse() ? 3 * m * size.rows + 5 * std::pow(m * d, 2)
                                              : (2 * d * d + 3) * size.rows * size.rows));
@@ -64,7 +53,8 @@ double Variational::memory(const ProblemSize& size) const {
 double Variational::operations_with(const ProblemSize& size, double factors, double coupled) const {
   constexpr FactorizationCount kRounds{.cold = 48, .warm = 38};
   constexpr double kPerRow = 3e5;
-  const double width = sparse() ? std::min(static_cast<double>(count_), size.rows) : size.rows;
+  const double width =
+      sparse() ? std::min(static_cast<double>(choice_.count), size.rows) : size.rows;
   const double blocks = sparse() ? coupled * (coupled + 1) / 2 : 0;
   return kernel_operations(size, size.rows * width) +
          kPerRow * size.rows * std::pow(std::max(size.latents - 1, 1.0), 2) +
@@ -77,17 +67,18 @@ Inputs Variational::inducing_inputs(const Problem& problem, const SiteBound& sit
   if (fixed_inducing_) {
     return *fixed_inducing_;
   }
-  const Index count = std::min(count_, problem.size());
+  const Index count = std::min(choice_.count, problem.size());
   Context own = context;
   own.random = context.random.fork("inducing");
-  return selector_->select({problem.prior(), problem.inputs, count,
-                            [&] { return make_gain_estimator(problem, sites, count, context); }},
-                           own);
+  return choice_.selector->select(
+      {problem.prior(), problem.inputs, count,
+       [&] { return make_gain_estimator(problem, sites, count, context); }},
+      own);
 }
 
 std::shared_ptr<const Inference> Variational::with_fixed_choices(const Problem& problem,
                                                                  const Context& context) const {
-  if (!sparse() || selector_->count()) {
+  if (!sparse() || choice_.selector->count()) {
     return nullptr;
   }
   const std::shared_ptr<Variational> copy = clone();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascent.hpp"
+#include "inducing_choice.hpp"
 #include "sparse_family.hpp"
 
 namespace gpclab::variational {
@@ -22,7 +23,7 @@ class Variational : public Inference {
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const final;
 
  protected:
-  [[nodiscard]] bool sparse() const { return selector_ != nullptr; }
+  [[nodiscard]] bool sparse() const { return choice_.selector != nullptr; }
 
   /// The work with `factors` separate factorisations, each of which couples that many functions.
   [[nodiscard]] double operations_with(const ProblemSize& size, double factors,
@@ -53,8 +54,7 @@ class Variational : public Inference {
                                                            const Context& context) const;
 
   Stopping stopping_;
-  std::shared_ptr<const Selector> selector_;
-  Index count_ = 0;
+  InducingChoice choice_;
   std::optional<Inputs> fixed_inducing_;
 };
 

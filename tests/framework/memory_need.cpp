@@ -37,7 +37,7 @@ TEST_CASE("A fit of high rank that memory cannot hold is refused after a glance 
   const MemoryLimit limit(0.4e9);
   CHECK_THAT(run_trial(*make<Estimator>("gp"), {{train}}, {}).error,
              contains("about 240 GB of memory, and there is 400 MB") &&
-                 contains("{inference: {type: variational, inducing: 200}}"));
+                 contains("{inference: {type: variational, inducing: 500, batch: 1024}}"));
 
   // The first sample, of 195 rows, already has too high a rank for this memory.
   const auto kernel = std::make_shared<CountedNoise>();
@@ -91,6 +91,19 @@ TEST_CASE(
   CHECK(refusal_of("gaussian_classifier", request).empty());
   request.becomes_json = true;
   CHECK_THAT(refusal_of("gaussian_classifier", request), contains("use 'gpclab predict'"));
+}
+
+TEST_CASE("A refusal's advice suits the rows, the features and the classes") {
+  const MemoryLimit limit(1e6);
+  const char* const rough = "{type: gp, kernel: {type: matern, nu: 0.5}}";
+  const Dataset map = two_classes(6000, 2);
+  const Dataset table = two_classes(6000, 5);
+  const Dataset sectors = many_classes(6000, 4);
+  const Dataset few = two_classes(1000, 2);
+  CHECK_THAT(refusal_of(rough, {{map}}), contains("{kernel: matern, solver: vecchia}"));
+  CHECK_THAT(refusal_of(rough, {{table}}), contains("variational, inducing: 500, batch: 1024}"));
+  CHECK_THAT(refusal_of(rough, {{sectors}}), contains("_logit, inducing: 500, batch: 1024}"));
+  CHECK_THAT(refusal_of(rough, {{few}}), contains("variational, inducing: 200}"));
 }
 
 TEST_CASE("Baselines count encoded features, and name what to use") {

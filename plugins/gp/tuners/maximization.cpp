@@ -242,10 +242,27 @@ void warn_of_search(const LocalSearch& last, const Tuning& tuned, const Hyperpar
   }
 }
 
+/// Leaves the search to a method that tunes while it fits.
+Tuning tune_jointly(const JointTuning& method, const TuningProblem& problem,
+                    const SearchSettings& settings, const Context& context) {
+  if (settings.restarts > 0) {
+    context.warn("this inference method tunes while it fits, so there are no restarts");
+  }
+  const Tuning tuned = method.tune(problem, context);
+  const HyperparameterSpace& space = problem.space;
+  LocalSearch search;
+  search.maximum.position = space.starting_at(space.named(tuned.points.at(0).values)).start();
+  warn_of_search(search, tuned, space, context);
+  return tuned;
+}
+
 }  // namespace
 
 Tuning maximize_evidence(const TuningProblem& problem, const SearchSettings& settings,
                          const Context& context) {
+  if (const auto* const method = problem.inference->as<JointTuning>()) {
+    return tune_jointly(*method, problem, settings, context);
+  }
   TuningProblem first = problem;
   if (const auto guide = problem.inference->approximation(*problem.process.likelihood)) {
     first.inference = guide;

@@ -72,6 +72,19 @@ struct Tuning {
   Index runs = 1;
 };
 
+/// The form of an inference method that tunes the hyperparameters while it fits, as one that trains
+/// on minibatches does. The tuner `evidence` leaves its search to such a method.
+class JointTuning {
+ public:
+  virtual ~JointTuning() = default;
+
+  /// Returns one point, whose warm start is the fit that the model goes on from. It reports each
+  /// round of its work to Process::on_evaluation, and takes no more than
+  /// TuningProblem::max_evaluations of them. Inference::operations gives the work of one round if
+  /// the size `is_warm`, and of all of them if not.
+  [[nodiscard]] virtual Tuning tune(const TuningProblem& problem, const Context& context) const = 0;
+};
+
 /// The estimates of a fit's memory and time rest on these.
 struct TuningCost {
   /// The most inferences that run at once. It is 0 if the tuner runs none.

@@ -42,10 +42,11 @@ void require_within_budget(double expected, const FitRequest& request, const Con
     return;
   }
   const std::string advice = fmt::format(
-      ", or use --auto or a sparse model, such as --inference '{{type: {}, inducing: 200}}'",
+      ", or use --auto or a sparse model, such as --inference '{{type: {}, inducing: {}}}'",
       request.train.targets.kind() == TargetKind::classes && request.train.targets.class_count() > 2
           ? "variational_logit"
-          : "variational");
+          : "variational",
+      request.train.size() > 5000 ? "500, batch: 1024" : "200");
   const double least = expected / operations_per_second();
   throw std::runtime_error(fmt::format(
       "it would need at least {} s, and the time budget is {:g} s; allow more time{}",
