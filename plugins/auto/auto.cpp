@@ -102,6 +102,8 @@ void add_auto(Registry& registry) {
                        .by_default("120")},
        .uses = {{"estimator", "average"},
                 {"estimator", "subsample"},
+                {"solver", "vecchia"},
+                {"inference", "laplace"},
                 {"inference", "variational"},
                 {"inference", "variational_logit"}}});
 }

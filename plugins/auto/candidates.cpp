@@ -62,6 +62,10 @@ Candidate Candidate::with(const std::string& path, const Config& value) const {
   return {name, description, gp.with_path(path, value), wrappers};
 }
 
+Candidate Candidate::uncalibrated() const {
+  return gp.find("calibrate") != nullptr ? with("calibrate", Config::plain("false")) : *this;
+}
+
 std::vector<Config> likelihoods_for(const Targets& targets) {
   std::vector<std::string> names;
   if (targets.kind() == TargetKind::classes) {

@@ -16,6 +16,11 @@ struct Candidate {
   [[nodiscard]] Config estimator() const;
   /// The same with one option of the gp set.
   [[nodiscard]] Candidate with(const std::string& path, const Config& value) const;
+  [[nodiscard]] Candidate uncalibrated() const;
+  [[nodiscard]] bool is_sparse() const {
+    const Config* const inference = gp.find("inference");
+    return inference != nullptr && inference->is_map() && inference->find("inducing") != nullptr;
+  }
 };
 
 /// The likelihoods that may suit such targets, with the simplest first. A null one is gp's default.

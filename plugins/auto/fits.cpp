@@ -114,9 +114,13 @@ void weigh(std::vector<Fit>& fits, const Targets& train) {
   std::ranges::stable_sort(fits, std::greater(), &Fit::weight);
 }
 
-void drop_negligible(std::vector<Fit>& fits) {
+bool is_negligible(const Fit& fit) {
   constexpr double kLeastWeight = 0.03;
-  std::erase_if(fits, [](const Fit& fit) { return fit.weight < kLeastWeight; });
+  return fit.weight < kLeastWeight;
+}
+
+void drop_negligible(std::vector<Fit>& fits) {
+  std::erase_if(fits, is_negligible);
   double total = 0;
   for (const Fit& fit : fits) {
     total += fit.weight;

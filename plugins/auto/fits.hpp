@@ -29,7 +29,9 @@ std::vector<Fit> fit_all(const std::vector<Candidate>& candidates, const Vector&
 /// Gives weights that sum to 1, and puts the heaviest first.
 void weigh(std::vector<Fit>& fits, const Targets& train);
 
-/// Leaves out those whose weight would hardly change a prediction.
+/// Whether its weight would hardly change a prediction.
+[[nodiscard]] bool is_negligible(const Fit& fit);
+/// Leaves out such fits.
 void drop_negligible(std::vector<Fit>& fits);
 
 }  // namespace gpclab::automatic

@@ -7,6 +7,7 @@
 #include "gpclab/base/messages.hpp"
 #include "gpclab/base/stopwatch.hpp"
 #include "gpclab/model/tuning_context.hpp"
+#include "minibatches.hpp"
 
 namespace gpclab::automatic {
 namespace {
@@ -15,7 +16,15 @@ namespace {
 constexpr double kShareForLikelihoods = 0.05;
 constexpr double kShareForAllRows = 0.4;
 constexpr double kShareForSample = 0.2;
+constexpr double kShareForSparseModels = 0.025;
 constexpr double kShareForEnlarging = 0.5;
+constexpr double kShareForVecchia = 0.7;
+constexpr double kShareBesideVecchia = 0.1;
+
+// This many rows, or a quarter of them all, choose among sparse models.
+constexpr Index kHeldOutRows = 1000;
+// That takes about this many times the work of the comparison.
+constexpr double kWorkOfHeldOutChoice = 2;
 
 // Integration improves the predictions of numbers from few rows, chiefly through the noise. It did
 // not improve those of classes at any size. A composite design takes this many hyperparameters.
@@ -27,6 +36,8 @@ constexpr double kWorkOfIntegration = 10;
 Vector without_limit(std::size_t count) {
   return Vector::Constant(static_cast<Index>(count), std::numeric_limits<double>::infinity());
 }
+
+const std::string& name_of(const Fit& fit) { return fit.candidate.name; }
 
 const Table* find_table(const Summary& summary, std::string_view prefix) {
   const auto found = std::ranges::find_if(
@@ -70,6 +81,14 @@ Comparison Search::of_likelihoods() const {
 Comparison Search::of_kernels(const Config& likelihood) const {
   const Dataset& train = request_.train;
   const std::vector<Candidate> all = candidates_for(train, likelihood);
+  if (needs_minibatches(all[0], train, kShareForEnlarging * budget_, registry_)) {
+    return {small_sparse_models(all, train.targets),
+            train,
+            kShareForSparseModels * budget_,
+            registry_,
+            context_.random,
+            std::min(kHeldOutRows, train.size() / 4)};
+  }
   Comparison whole(all, train, kShareForAllRows * budget_, registry_, context_.random);
   return whole.rows.size() == train.size()
              ? whole
@@ -83,7 +102,19 @@ std::vector<Enlarged> Search::enlarge_first(const std::vector<Fit>& fits, const 
                    fit.member.model ? fit.summary().hyperparameters : std::vector<NamedValue>(),
                    sample, request_.train, share * budget, registry_, context_.random);
   };
-  if (fits.size() > 1) {
+  // A sample may hide a fine pattern, so Vecchia's approximation is used whichever model won there.
+  if (const auto local = std::ranges::find(fits, kModelForVecchia, name_of);
+      local != fits.end() && may_suit_vecchia(request_.train)) {
+    if (Enlarged own = within(*local, kShareForVecchia / kShareForEnlarging);
+        own.candidate.gp.find("solver") != nullptr) {
+      Enlarged best = local == fits.begin()
+                          ? Enlarged()
+                          : within(fits[0], kShareBesideVecchia / kShareForEnlarging);
+      return best.is_full ? std::vector{std::move(own), std::move(best)}
+                          : std::vector{std::move(own)};
+    }
+  }
+  if (fits.size() > 1 && !fits[0].candidate.is_sparse() && !is_negligible(fits[1])) {
     if (Enlarged first = within(fits[0], 0.5); first.is_full) {
       if (Enlarged second = within(fits[1], 0.5); second.is_full) {
         return {std::move(first), std::move(second)};
@@ -100,9 +131,12 @@ double Search::operations() const {
     total += of_likelihoods().operations.sum();
   }
   if (kernels.rows.size() < request_.train.size()) {
+    if (kernels.candidates[0].is_sparse()) {
+      total += kWorkOfHeldOutChoice * kernels.operations.sum();
+    }
     std::vector<Fit> unfitted;
     for (const Candidate& candidate : kernels.candidates) {
-      unfitted.push_back({candidate});
+      unfitted.push_back({.candidate = candidate, .weight = 1});
     }
     for (const Enlarged& own :
          enlarge_first(unfitted, kernels.rows, kShareForEnlarging * budget_)) {
@@ -154,8 +188,18 @@ std::vector<Fit> Search::choose_kernels(const Comparison& comparison, const Conf
     summary_.choices.push_back(fmt::format("The time budget allowed only {} of the {} models.",
                                            comparison.candidates.size(), all));
   }
-  drop_negligible(fits);
   return fits;
+}
+
+Enlarged Search::enlarge_sparse(const std::vector<Fit>& fits, const Dataset& sample,
+                                double budget) {
+  const Dataset held_out = rows_outside(sample, request_.train, kHeldOutRows, context_.random);
+  const auto [fit, factor] = choose_by_held_out_rows(fits, sample, held_out, registry_, context_);
+  summary_.choices.push_back(fmt::format(
+      "The model '{}' predicted {} other rows best{}.", fit->candidate.name, held_out.size(),
+      factor > 1 ? fmt::format(", with {} times its kernel variance", factor) : ""));
+  return enlarge(fit->candidate, with_variance_times(fit->summary().hyperparameters, factor),
+                 sample, request_.train, budget, registry_, context_.random);
 }
 
 std::vector<Fit> Search::on_all_rows(const std::vector<Fit>& fits, const Dataset& sample) {
@@ -164,8 +208,12 @@ std::vector<Fit> Search::on_all_rows(const std::vector<Fit>& fits, const Dataset
       sample.size()));
   const double budget = stops_tuning(context_) ? 0 : kShareForEnlarging * budget_;
   std::vector<Candidate> candidates;
-  for (const Enlarged& own : enlarge_first(fits, sample, budget)) {
-    if (fits[candidates.size()].summary().status != Status::converged) {
+  const std::vector<Enlarged> enlarged = fits[0].candidate.is_sparse()
+                                             ? std::vector{enlarge_sparse(fits, sample, budget)}
+                                             : enlarge_first(fits, sample, budget);
+  for (const Enlarged& own : enlarged) {
+    if (std::ranges::find(fits, own.candidate.name, name_of)->summary().status !=
+        Status::converged) {
       summary_.status = Status::not_converged;
       context_.warn(
           fmt::format("the model '{}' did not converge on the sample", own.candidate.name));
@@ -176,12 +224,14 @@ std::vector<Fit> Search::on_all_rows(const std::vector<Fit>& fits, const Dataset
   }
   Vector budgets = without_limit(candidates.size());
   if (std::isfinite(request_.budget)) {
-    budgets.setConstant(budget / static_cast<double>(budgets.size()));
+    std::ranges::transform(enlarged, budgets.begin(), [&](const Enlarged& own) {
+      const double share = budget / static_cast<double>(enlarged.size());
+      return budget > 0 ? std::max(share, own.operations) : 0;
+    });
   }
   std::vector<Fit> whole =
       fit_all(candidates, budgets, budgets.size(), {request_.train}, registry_, context_);
   weigh(whole, request_.train.targets);
-  drop_negligible(whole);
   return whole;
 }
 
@@ -202,8 +252,7 @@ void Search::integrate(std::vector<Fit>& fits) {
   }
   for (const Fit& mixture : fit_all(candidates, without_limit(candidates.size()), 1,
                                     {request_.train}, registry_, context_)) {
-    Fit& fit = *std::ranges::find(fits, mixture.candidate.name,
-                                  [](const Fit& own) { return own.candidate.name; });
+    Fit& fit = *std::ranges::find(fits, mixture.candidate.name, name_of);
     if (mixture.summary().status == Status::converged) {
       fit.candidate = mixture.candidate;
       fit.member = mixture.member;
@@ -258,10 +307,11 @@ std::unique_ptr<Model> Search::run() {
   const Comparison& comparison = last.value();
   if (comparison.rows.size() < request_.train.size()) {
     fits = on_all_rows(fits, comparison.rows);
-  } else if (request_.train.targets.classes.empty() &&
-             request_.train.size() <= kMostRowsToIntegrate &&
-             kWorkOfIntegration * comparison.operations.sum() < budget_ &&
-             !stops_tuning(context_)) {
+  }
+  drop_negligible(fits);
+  if (comparison.rows.size() == request_.train.size() && request_.train.targets.classes.empty() &&
+      request_.train.size() <= kMostRowsToIntegrate &&
+      kWorkOfIntegration * comparison.operations.sum() < budget_ && !stops_tuning(context_)) {
     integrate(fits);
   }
   if (stops_tuning(context_)) {

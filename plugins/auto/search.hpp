@@ -32,8 +32,11 @@ class Search {
   [[nodiscard]] std::vector<Fit> choose_kernels(const Comparison& comparison,
                                                 const Config& likelihood);
   /// The first two if the budget allows the full kernel matrices of both, and otherwise the first.
+  /// But if the model for Vecchia's approximation needs that, it comes first.
   [[nodiscard]] std::vector<Enlarged> enlarge_first(const std::vector<Fit>& fits,
                                                     const Dataset& sample, double budget) const;
+  [[nodiscard]] Enlarged enlarge_sparse(const std::vector<Fit>& fits, const Dataset& sample,
+                                        double budget);
   [[nodiscard]] std::vector<Fit> on_all_rows(const std::vector<Fit>& fits, const Dataset& sample);
   void integrate(std::vector<Fit>& fits);
   [[nodiscard]] std::unique_ptr<Model> average(const std::vector<Fit>& fits);

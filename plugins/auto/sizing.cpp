@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpclab/model/split.hpp"
+#include "minibatches.hpp"
 
 namespace gpclab::automatic {
 namespace {
@@ -14,6 +15,9 @@ constexpr Index kFewestRows = 100;
 constexpr Index kMostRows = 5000;
 constexpr Index kFewestInducing = 25;
 constexpr Index kMostInducing = 2000;
+constexpr Index kLeastBatch = 512;
+// With more features than this, a row's nearest neighbours no longer screen it from the others.
+constexpr Index kMostFeaturesForVecchia = 4;
 
 /// These are the rows that the estimator `subsample` takes with the same stream.
 Dataset sample_of(const Dataset& train, Index size, const RandomStream& random) {
@@ -50,6 +54,83 @@ Vector for_features(const Vector& scales, const std::vector<std::string>& own,
   });
 }
 
+bool accepts(const Candidate& candidate, const Dataset& data, const Registry& registry) {
+  try {
+    registry.make<Estimator>(candidate.estimator())->check(data);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// The candidate under Vecchia's approximation, if that suits it and the data. Laplace's method
+/// takes a fraction of EP's time there, and with so many rows the two predict alike.
+std::optional<Candidate> under_vecchia(const Candidate& candidate, const Dataset& train,
+                                       const Registry& registry) {
+  if (candidate.name != kModelForVecchia || !may_suit_vecchia(train)) {
+    return std::nullopt;
+  }
+  const Candidate usual = candidate.uncalibrated().with("solver", Config::plain("vecchia"));
+  for (const Candidate& own : {usual.with("inference", Config::plain("laplace")), usual}) {
+    if (accepts(own, train, registry)) {
+      return own;
+    }
+  }
+  return std::nullopt;
+}
+
+/// A full fit to as many rows as the budget allows.
+Enlarged on_larger_sample(const Candidate& candidate,
+                          const std::vector<NamedValue>& hyperparameters, const Dataset& sample,
+                          const Dataset& train, double budget, const Registry& registry,
+                          const RandomStream& random) {
+  Enlarged part;
+  const Index rows = affordable_size(sample.size(), train.size() - 1, budget, [&](Index size) {
+    const Dataset some = sample_of(train, size, random);
+    part.candidate =
+        starting_at(candidate, hyperparameters, sample, some).with("tune", Config::plain("none"));
+    return part.operations = work_of(part.candidate, some, registry);
+  });
+  part.candidate.wrappers.push_back(
+      Config::parse(fmt::format("{{type: subsample, rows: {}}}", rows)));
+  part.description =
+      fmt::format("fitted to {} of the rows, with the sample's hyperparameters", rows);
+  return part;
+}
+
+/// A sparse fit to all the rows, with as many inducing inputs as the budget allows. It is trained
+/// on minibatches if the likelihood allows that, and is then tuned again if `candidate` is.
+std::optional<Enlarged> on_inducing_inputs(const Candidate& candidate, const Dataset& train,
+                                           double budget, const Registry& registry) {
+  const Targets& targets = train.targets;
+  const auto batched = [&](Index inducing) {
+    // A step's work on its rows should outweigh that on the matrices of the inducing inputs.
+    return as_sparse(candidate, targets, inducing, std::max(kLeastBatch, 2 * inducing));
+  };
+  const auto whole = [&](Index inducing) {
+    return as_sparse(candidate.with("tune", Config::plain("none")), targets, inducing, {});
+  };
+  const bool has_batches = accepts(batched(kFewestInducing), train, registry);
+  if (!has_batches && !accepts(whole(kFewestInducing), train, registry)) {
+    return std::nullopt;
+  }
+  // Inducing inputs gain little beyond a few times the root of the number of rows.
+  const Index most = std::min(kMostInducing, static_cast<Index>(5 * std::sqrt(train.size())));
+  Enlarged sparse;
+  const Index inducing = affordable_size(kFewestInducing, most, budget, [&](Index size) {
+    sparse.candidate = has_batches ? batched(size) : whole(size);
+    return sparse.operations = work_of(sparse.candidate, train, registry);
+  });
+  sparse.description =
+      fmt::format("sparse, on {} inducing inputs and {}, {}", inducing,
+                  has_batches ? "minibatches of all the rows" : "all the rows",
+                  sparse.candidate.gp.at("tune").is_map() ? "and tuned again"
+                                                          : "with the sample's hyperparameters");
+  return sparse;
+}
+
+}  // namespace
+
 Candidate starting_at(Candidate candidate, const std::vector<NamedValue>& hyperparameters,
                       const Dataset& sample, const Dataset& train) {
   for (auto [path, values, is_list] : hyperparameters) {
@@ -65,40 +146,34 @@ Candidate starting_at(Candidate candidate, const std::vector<NamedValue>& hyperp
   return candidate;
 }
 
-bool has_many_classes(const Targets& targets) {
-  return targets.kind() == TargetKind::classes && targets.class_count() > 2;
+bool may_suit_vecchia(const Dataset& train) {
+  return train.inputs.text_names().empty() && train.inputs.dimension() <= kMostFeaturesForVecchia &&
+         !has_many_classes(train.targets);
 }
 
-/// Many classes need softmax. No sparse method has the cavities that calibration needs.
-Candidate sparse(Candidate candidate, const Targets& targets, Index inducing) {
-  if (has_many_classes(targets)) {
-    candidate = candidate.with("likelihood", Config::plain("softmax"));
-  }
-  if (candidate.gp.find("calibrate") != nullptr) {
-    candidate = candidate.with("calibrate", Config::plain("false"));
-  }
-  return candidate.with(
-      "inference", Config::parse(fmt::format(
-                       "{{type: {}, inducing: {}}}",
-                       has_many_classes(targets) ? "variational_logit" : "variational", inducing)));
+bool needs_minibatches(const Candidate& candidate, const Dataset& train, double budget,
+                       const Registry& registry) {
+  constexpr Index kFewestForMinibatches = 1000;
+  return has_many_classes(train.targets) && train.size() >= kFewestForMinibatches &&
+         accepts(as_sparse(candidate, train.targets, kFewestInducing, kLeastBatch), train,
+                 registry) &&
+         work_of(candidate.with("tune", Config::plain("none")), train, registry) > budget;
 }
 
-bool accepts(const Candidate& candidate, const Dataset& data, const Registry& registry) {
-  try {
-    registry.make<Estimator>(candidate.estimator())->check(data);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
+Dataset rows_outside(const Dataset& sample, const Dataset& train, Index most,
+                     const RandomStream& random) {
+  std::vector<Index> taken = stratified_sample(train.targets, sample.size(), random);
+  std::ranges::sort(taken);
+  std::vector<Index> rows = random.fork("held out").permutation(train.size());
+  std::erase_if(rows, [&](Index row) { return std::ranges::binary_search(taken, row); });
+  return train.select(std::span(rows).first(std::min(most, std::ssize(rows))));
 }
-
-}  // namespace
 
 Comparison::Comparison(std::vector<Candidate> all, const Dataset& train, double planned,
-                       const Registry& registry, const RandomStream& random)
+                       const Registry& registry, const RandomStream& random, Index held_out)
     : candidates(std::move(all)), budget(planned) {
   const Index least = std::max(kFewestRows, 5 * train.targets.class_count());
-  affordable_size(least, std::min(train.size(), kMostRows), budget, [&](Index size) {
+  affordable_size(least, std::min(train.size() - held_out, kMostRows), budget, [&](Index size) {
     rows = sample_of(train, size, random);
     operations = Vector::NullaryExpr(
         std::ssize(candidates), [&](Index k) { return work_of(candidates[k], rows, registry); });
@@ -114,41 +189,37 @@ Enlarged enlarge(const Candidate& candidate, const std::vector<NamedValue>& hype
                  const Dataset& sample, const Dataset& train, double budget,
                  const Registry& registry, const RandomStream& random) {
   const Candidate tuned = starting_at(candidate, hyperparameters, sample, train);
+  const Config none = Config::plain("none");
+  const Candidate full = tuned.with("tune", none);
+  if (candidate.is_sparse()) {
+    return on_inducing_inputs(full, train, budget, registry).value();
+  }
   if (const double work = work_of(tuned, train, registry); work <= budget / 2) {
     return {tuned, "tuned again on all the rows", work, true};
   }
-  const Config none = Config::plain("none");
-  const Candidate full = tuned.with("tune", none);
+  const std::optional<Candidate> local = under_vecchia(tuned, train, registry);
+  if (local) {
+    if (const double work = work_of(*local, train, registry); work <= budget) {
+      return {*local, "tuned again on all the rows, under Vecchia's approximation", work};
+    }
+  }
   if (const double work = work_of(full, train, registry); work <= budget) {
     return {full, "fitted to all the rows, with the sample's hyperparameters", work, true};
   }
-
-  Enlarged part;
-  const Index rows = affordable_size(sample.size(), train.size() - 1, budget, [&](Index size) {
-    const Dataset some = sample_of(train, size, random);
-    part.candidate = starting_at(candidate, hyperparameters, sample, some).with("tune", none);
-    return part.operations = work_of(part.candidate, some, registry);
-  });
-  part.candidate.wrappers.push_back(
-      Config::parse(fmt::format("{{type: subsample, rows: {}}}", rows)));
-  part.description =
-      fmt::format("fitted to {} of the rows, with the sample's hyperparameters", rows);
-  if (!accepts(sparse(full, train.targets, kFewestInducing), train, registry)) {
-    return part;
+  if (local) {
+    const Candidate fixed = local->with("tune", none);
+    if (const double work = work_of(fixed, train, registry); work <= budget) {
+      return {fixed,
+              "fitted to all the rows under Vecchia's approximation, with the sample's "
+              "hyperparameters",
+              work};
+    }
   }
-
-  Enlarged whole;
-  const Index inducing =
-      affordable_size(kFewestInducing, std::min(kMostInducing, rows), budget, [&](Index size) {
-        whole.candidate = sparse(full, train.targets, size);
-        return whole.operations = work_of(whole.candidate, train, registry);
-      });
-  whole.description = fmt::format(
-      "sparse, on {} inducing inputs and all the rows, with the sample's hyperparameters",
-      inducing);
-  // An inducing input is worth many rows, though fewer where it must serve many classes.
-  const Index rows_for_each = has_many_classes(train.targets) ? 8 : 64;
-  return whole.operations <= budget && rows_for_each * inducing >= rows ? whole : part;
+  const auto sparse = on_inducing_inputs(tuned, train, budget, registry);
+  return sparse && sparse->operations <= budget
+             ? *sparse
+             : on_larger_sample(candidate, hyperparameters, sample, train, budget, registry,
+                                random);
 }
 
 }  // namespace gpclab::automatic

@@ -218,6 +218,29 @@ TEST_CASE("auto keeps to a budget by a sample, and then by a sparse model") {
   check_reloads(model, small.inputs);
 }
 
+TEST_CASE("auto gives a map of many rows to Vecchia's approximation") {
+  const Dataset train = two_classes(2500, 2);
+  const FittedModel model = fitted_model("{type: auto, seconds: 2}", train);
+  CHECK_THAT(choices_of(model.summary()), contains("under Vecchia's approximation"));
+
+  const Dataset test = two_classes(2000, 2, 2);
+  const Dataset small{train.inputs.slice(0, 100), train.targets.slice(0, 100)};
+  CHECK(mean_log_density(model, test) > mean_log_density(fitted_model("gp", small), test));
+}
+
+TEST_CASE("auto compares many classes by sparse models, and trains the best on minibatches") {
+  const Dataset train = many_classes(1200, 4);
+  const FittedModel model = fitted_model("{type: auto, seconds: 0.5}", train);
+  CHECK_THAT(choices_of(model.summary()), contains("minibatches of all the rows"));
+
+  const Inputs some = train.inputs.slice(0, 20);
+  const FittedModel again = fitted_model(model.summary().configuration, train);
+  CHECK(distance(again.predict(some, {}).latent_mean, model.predict(some, {}).latent_mean) == 0);
+  const Dataset small{train.inputs.slice(0, 60), train.targets.slice(0, 60)};
+  CHECK(mean_log_density(model, train) > mean_log_density(fitted_model("gp", small), train));
+  check_reloads(model, some);
+}
+
 TEST_CASE("auto starts from an earlier choice, and so needs fewer evaluations") {
   const Dataset train = two_classes(60, 3);
   const auto estimator = make<Estimator>("auto");
