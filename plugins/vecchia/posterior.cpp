@@ -14,9 +14,9 @@ VecchiaPosterior::VecchiaPosterior(std::shared_ptr<const Approximation> prior,
 
 VecchiaPosterior::Conditioned VecchiaPosterior::condition(const Inputs& inputs) const {
   const Pattern& pattern = prior_->pattern();
-  // No later row depends on a new input, so it can afford twice the neighbours.
-  Lists neighbours =
-      pattern.ordering()->neighbours(inputs, std::max<Index>(2 * pattern.neighbours(), 1));
+  // A new input has one more earlier row than the last training row has.
+  const Index count = pattern.neighbours() + (pattern.neighbours() + 1 == pattern.size() ? 1 : 0);
+  Lists neighbours = pattern.ordering()->neighbours(inputs, count);
   std::vector<Index> used(neighbours.entries.begin(), neighbours.entries.end());
   std::ranges::sort(used);
   used.erase(std::ranges::unique(used).begin(), used.end());

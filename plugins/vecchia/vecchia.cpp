@@ -204,7 +204,7 @@ GPCLAB_PLUGIN(registry) {
        .options = {
            Option::integer("neighbours", "The number of earlier rows that each is conditioned on.")
                .at_least(1)
-               .at_most(500)
+               .at_most(1000)
                .by_default("20"),
            Option::number("nugget",
                           "The share of each latent variance that is added to it as noise. By "
