@@ -4,6 +4,7 @@
 #include "gpclab/study/data_files.hpp"
 #include "model/categories.hpp"
 #include "report/figures/plan.hpp"
+#include "report/model/held_out.hpp"
 #include "study/store/json_parser.hpp"
 #include "support/study_fixture.hpp"
 
@@ -212,6 +213,19 @@ TEST_CASE(
   const Figure figure = plan_figures(fixture.plan(study), results, folder).figures.at(0).figure;
   CHECK(figure.layers.at(0).data.col(0).maxCoeff() <= 0.5);
   CHECK(figure.layers.at(1).data.col(0).minCoeff() >= 0.5);
+}
+
+TEST_CASE("The page of very many rows tests a sample of them, and says so") {
+  const Matrix x = RandomStream(1).normals(60'000, 2);
+  const Dataset train{Inputs(x), {(x.col(0).array() > 0).cast<double>(), {"no", "yes"}}};
+  const FitResult fit = fit_model(Config::parse("gaussian_classifier"), {train}, registry());
+  std::string warnings;
+  const Context context{.on_warning = [&](const std::string& message) { warnings += message; }};
+  const FittedModel::State& state = fit.model.value().state();
+  const auto held_out = explanation::hold_out(state, explanation::Work::of(state, {}), context);
+  CHECK(warnings == "the scores rest on 1 of 5 folds, with 10000 rows");
+  CHECK(held_out.rows.inputs.ids().back() > 59'000);
+  CHECK(explanation::Losses(held_out.rows.targets, held_out.prediction).values.mean() < 0.2);
 }
 
 }  // namespace gpclab::tests

@@ -15,6 +15,10 @@
 namespace gpclab::explanation {
 namespace {
 
+/// Beyond this many rows, a page tests a sample of them, so that its work does not grow with them.
+constexpr Index kManyRows = 20'000;
+constexpr Index kSampledRows = 10'000;
+
 std::optional<HeldOut> by_leaving_one_out(const FittedModel::State& fit, const Work& work,
                                           const Context& context) {
   const Dataset& train = fit.setup.train;
@@ -109,6 +113,15 @@ Prediction predict_by_folds(const std::vector<FoldModel>& models, const Dataset&
   return concatenate(parts);
 }
 
+/// Keeps a random sample of the rows, in their order.
+std::vector<Index> at_most(Index count, const std::vector<Index>& rows, RandomStream random) {
+  std::vector<Index> kept = random.permutation(std::ssize(rows));
+  kept.resize(std::min(count, std::ssize(rows)));
+  std::ranges::sort(kept);
+  std::ranges::transform(kept, kept.begin(), [&](Index k) { return rows[k]; });
+  return kept;
+}
+
 HeldOut by_folds(const FittedModel::State& fit, const Work& work, const Context& context) {
   const Dataset& train = fit.setup.train;
   const std::vector<Fold> folds = few_folds(fit, context);
@@ -116,11 +129,10 @@ HeldOut by_folds(const FittedModel::State& fit, const Work& work, const Context&
   const double affordable = refit.affordable(train.select(folds[0].train), work);
   std::vector<FoldModel> models;
   std::vector<Index> tested;
-  // Each model holds its own rows, and more tested rows than this would hardly move a score.
-  constexpr std::size_t kEnoughRows = 100'000;
+  const Index wanted = train.size() > kManyRows ? kSampledRows : train.size();
   for (std::size_t k = 0;
        k < folds.size() && static_cast<double>(models.size() + 1) <= affordable &&
-       tested.size() < kEnoughRows;
+       std::ssize(tested) < wanted;
        ++k) {
     context.progress(fmt::format("report: fitting without fold {} of {}", k + 1, folds.size()));
     Context own = context;
@@ -134,13 +146,15 @@ HeldOut by_folds(const FittedModel::State& fit, const Work& work, const Context&
     if (record.trial.summary.status != Status::converged) {
       context.warn("a fit without one of the folds did not converge");
     }
-    models.emplace_back(record.model, std::ssize(folds[k].test));
-    std::ranges::copy(folds[k].test, std::back_inserter(tested));
+    const std::vector<Index> rows =
+        at_most(wanted - std::ssize(tested), folds[k].test, own.random.fork("tested"));
+    models.emplace_back(record.model, std::ssize(rows));
+    std::ranges::copy(rows, std::back_inserter(tested));
   }
   if (models.empty()) {
     throw NumericalError("the model cannot be fitted without any one of the folds");
   }
-  if (models.size() < folds.size()) {
+  if (std::ssize(tested) < train.size()) {
     context.warn(fmt::format("the scores rest on {} of {} folds, with {}", models.size(),
                              folds.size(), counted(std::ssize(tested), "row")));
   }
@@ -154,23 +168,25 @@ HeldOut by_folds(const FittedModel::State& fit, const Work& work, const Context&
           .predict_at = predict_at,
           .operations = static_cast<double>(rows.size()) * work.prediction,
           .name = "held-out",
-          .method = fmt::format("{}, so the rows are cut into {} folds{}, and each fold is "
-                                "predicted by a fit to the others.{}",
-                                train.targets.has(TargetColumn::groups)
-                                    ? "Leaving out one row would leave the rest of its group in"
-                                    : "This model cannot leave out one row at a time",
-                                folds.size(),
-                                train.targets.has(TargetColumn::groups) ? " of whole groups" : "",
-                                refit.caveat())};
+          .method = fmt::format(
+              "{}, so the rows are cut into {} folds{}, and each fold is "
+              "predicted by a fit to the others.{}",
+              train.targets.has(TargetColumn::groups)
+                  ? "Leaving out one row would leave the rest of its group in"
+              : train.size() > kManyRows ? "There are too many rows to leave out each in turn"
+                                         : "This model cannot leave out one row at a time",
+              folds.size(), train.targets.has(TargetColumn::groups) ? " of whole groups" : "",
+              refit.caveat())};
 }
 
 }  // namespace
 
 HeldOut hold_out(const FittedModel::State& fit, const Work& work, const Context& context) {
   context.progress("report: predicting held-out rows");
-  std::optional<HeldOut> found = fit.setup.train.targets.has(TargetColumn::groups)
-                                     ? std::nullopt
-                                     : by_leaving_one_out(fit, work, context);
+  std::optional<HeldOut> found =
+      fit.setup.train.targets.has(TargetColumn::groups) || fit.setup.train.size() > kManyRows
+          ? std::nullopt
+          : by_leaving_one_out(fit, work, context);
   return found ? std::move(*found) : by_folds(fit, work, context);
 }
 

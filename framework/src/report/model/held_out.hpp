@@ -18,9 +18,9 @@ struct HeldOut {
   std::string method;
 };
 
-/// Leaves one row out at a time if the model can and the rows have no groups. Otherwise it fits
-/// again without each of a few folds. Throws InputError or NumericalError if that fails too. The
-/// result refers to `fit`.
+/// Leaves one row out at a time if the model can and the rows are not very many and have no groups.
+/// Otherwise it fits again without each of a few folds. Throws InputError or NumericalError if that
+/// fails too. The result refers to `fit`.
 HeldOut hold_out(const FittedModel::State& fit, const Work& work, const Context& context);
 
 /// Each row's loss. It is the log loss wherever the model gives a distribution.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr double kMostShuffles = 10;
 /// More shuffled rows than this would hardly sharpen an importance.
-constexpr double kMostShuffledRows = 2e5;
+constexpr double kMostShuffledRows = 5e4;
 constexpr double kFewestColumns = 4;
 constexpr double kMostColumns = 300;
 /// The budget is stretched by up to this factor before a column is left out.

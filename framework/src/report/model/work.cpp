@@ -21,6 +21,13 @@ Work Work::of(const FittedModel::State& fit, const Context& context) {
       basis = std::min(basis, found->second);
     }
   }
+  // Under Vecchia's approximation, a variance takes a sparse solve that spreads from the
+  // neighbours.
+  constexpr double kBasisPerNeighbour = 60;
+  if (const auto found = summary.diagnostics.find("neighbours");
+      found != summary.diagnostics.end()) {
+    basis = std::min(basis, kBasisPerNeighbour * found->second);
+  }
   const auto features = static_cast<double>(train.inputs.dimension());
   const double kernel =
       basis * (kPair + 4 * features + (features > 0 ? 0 : kTextPair)) + 100 * features;
