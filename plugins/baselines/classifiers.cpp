@@ -127,6 +127,9 @@ Vector class_weights(const Targets& targets) {
   return totals;
 }
 
+/// A scatter matrix is summed over runs of this many rows, so that a long table is not copied.
+constexpr Index kRowsAtOnce = 65'536;
+
 class GaussianClassifier final : public Baseline {
  public:
   explicit GaussianClassifier(const Options& options)
@@ -150,15 +153,21 @@ class GaussianClassifier final : public Baseline {
     const Matrix weighted = row_weights(targets).asDiagonal() * members;
     const Vector divisors = (counts.array() > 0).select(counts, 1);
     const Matrix means = divisors.cwiseInverse().asDiagonal() * weighted.transpose() * x;
-    const Matrix gaps = x - members * means;
     const Vector sd = column_moments(x, targets.weights).sd;
 
     Matrix factors(d, d * counts.size());
     for (Index c = 0; c < counts.size(); ++c) {
       const Vector weights =
           form_ == "shared" || counts[c] == 0 ? row_weights(targets) : Vector(weighted.col(c));
-      Matrix covariance = (1 - shrinkage_) / weights.sum() *
-                          product(gaps, Use::transposed, weights.asDiagonal() * gaps, Use::plain);
+      Matrix covariance = Matrix::Zero(d, d);
+      for (Index first = 0; first < x.rows(); first += kRowsAtOnce) {
+        const Index count = std::min(kRowsAtOnce, x.rows() - first);
+        const Matrix gaps =
+            x.middleRows(first, count) - Matrix(members.middleRows(first, count)) * means;
+        covariance += product(gaps, Use::transposed,
+                              weights.segment(first, count).asDiagonal() * gaps, Use::plain);
+      }
+      covariance *= (1 - shrinkage_) / weights.sum();
       // A constant feature carries no information, so it gets the same variance in every class.
       covariance.diagonal() += (sd.array() > 0).select(shrinkage_ * sd.cwiseAbs2(), 1);
       if (form_ == "diagonal") {
@@ -203,7 +212,8 @@ class GaussianClassifier final : public Baseline {
   }
 
   [[nodiscard]] double numbers_held(double rows, double features, double outputs) const override {
-    return (3 * rows + (outputs + 2) * features) * features + rows * outputs;
+    return (rows + 2 * std::min<double>(rows, kRowsAtOnce) + (outputs + 2) * features) * features +
+           rows * outputs;
   }
 
   std::string form_;

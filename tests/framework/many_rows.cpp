@@ -228,4 +228,14 @@ TEST_CASE("The page of very many rows tests a sample of them, and says so") {
   CHECK(explanation::Losses(held_out.rows.targets, held_out.prediction).values.mean() < 0.2);
 }
 
+TEST_CASE("Many copies of some rows give the Gaussian classifier of those rows") {
+  const Dataset few = two_classes(50, 3);
+  std::vector<Index> copies(70'000);
+  std::ranges::generate(copies, [row = 0]() mutable { return row++ % 50; });
+  const auto predicted = [&](const Dataset& train) {
+    return fit_method("gaussian_classifier", train, &few).trial.prediction.log_probabilities;
+  };
+  CHECK(distance(predicted(few.select(copies)), predicted(few)) < 1e-9);
+}
+
 }  // namespace gpclab::tests

@@ -179,7 +179,7 @@ reference: tuned
   const StoredStudy stored = read_stored_study(folder, {"report=" + report}, registry());
   const std::vector<std::string> missing =
       plan_figures(stored.analysis, score_folder(stored, folder), folder).missing;
-  REQUIRE(missing.size() == 6);
+  REQUIRE(missing.size() == 7);
   CHECK_THAT(missing[0], contains("'predictive' on plane") && contains("gpclab run s.yaml --out") &&
                              contains("--set 'report="));
 
