@@ -28,7 +28,8 @@ class CategoryEncoding {
 
   /// Writes a row of features for each cell. That of an unknown or empty cell is NaN. Returns the
   /// unknown values, sorted.
-  std::vector<std::string> encode(std::span<const std::string> cells, MatrixSpan features) const;
+  [[nodiscard]] std::vector<std::string> encode(std::span<const std::string> cells,
+                                                MatrixSpan features) const;
 
   /// Tells the user of any codes, or of indicators that take much memory for so many rows.
   [[nodiscard]] std::optional<std::string> notice(const std::string& column, Index rows) const;
