@@ -63,20 +63,14 @@ bool accepts(const Candidate& candidate, const Dataset& data, const Registry& re
   }
 }
 
-/// The candidate under Vecchia's approximation, if that suits it and the data. Laplace's method
-/// takes a fraction of EP's time there, and with so many rows the two predict alike.
+/// The candidate under Vecchia's approximation, if that suits it and the data.
 std::optional<Candidate> under_vecchia(const Candidate& candidate, const Dataset& train,
                                        const Registry& registry) {
   if (candidate.name != kModelForVecchia || !may_suit_vecchia(train)) {
     return std::nullopt;
   }
-  const Candidate usual = candidate.uncalibrated().with("solver", Config::plain("vecchia"));
-  for (const Candidate& own : {usual.with("inference", Config::plain("laplace")), usual}) {
-    if (accepts(own, train, registry)) {
-      return own;
-    }
-  }
-  return std::nullopt;
+  const Candidate own = candidate.uncalibrated().with("solver", Config::plain("vecchia"));
+  return accepts(own, train, registry) ? std::optional(own) : std::nullopt;
 }
 
 /// A full fit to as many rows as the budget allows.

@@ -142,7 +142,9 @@ class Vecchia final : public Solver {
                                 (size.wants_gradient ? 1.5 : 1) * kernel_operations(size, m * m);
     // A cold fit also finds its neighbours, and estimates its errors.
     const double once = size.is_warm ? 0 : 2e4 * m * size.features + 4 * conditionals + 6 * system;
-    return size.rows * (once + conditionals + systems * system);
+    // The methods count factorisations of a dense matrix. Here Newton's method makes one in each of
+    // its steps, and EP only one in each sweep.
+    return size.rows * (once + conditionals + std::clamp(systems, 6.0, 10.0) * system);
   }
 
  private:

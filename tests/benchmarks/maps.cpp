@@ -40,6 +40,12 @@ double log_loss(const Prediction& prediction, const Dataset& test) {
   return sum / static_cast<double>(test.size());
 }
 
+/// The same for the logit of the latent means, without averaging over their variances.
+double log_loss_of_means(const Prediction& prediction, const Dataset& test) {
+  const Array margins = (2 * test.targets.values.array() - 1) * prediction.latent_mean.array();
+  return (-margins).exp().log1p().mean();
+}
+
 /// This section must come first, since its child processes must inherit no threads.
 void million(Goals& goals) {
   const auto cost_at = [](Index rows) {
@@ -108,8 +114,12 @@ void time(Goals& goals) {
     goals.at_most("10,000 predictions with variances, U",
                   seconds([&] { prediction = model->predict(test.inputs, {}); }) / unit,
                   goal.prediction);
-    fmt::print("test log loss {:.5f}\n", log_loss(prediction, test));
-    goals.at_most("test log loss", log_loss(prediction, test), goal.log_loss);
+    const double averaged = log_loss(prediction, test);
+    const double of_means = log_loss_of_means(prediction, test);
+    fmt::print("test log loss {:.5f}, and {:.5f} from the latent means alone\n", averaged,
+               of_means);
+    // GPBoost's probabilities did not finish at 100,000 rows, so its loss is that of its means.
+    goals.at_most("test log loss", goal.rows > 10'000 ? of_means : averaged, goal.log_loss);
   }
 }
 
