@@ -7,9 +7,8 @@
 namespace gpclab::vecchia {
 namespace {
 
-// An error in the evidence grows with the rows. At a thousandth of a nat for each, probabilities
-// are still right to about 0.01.
-double tolerable_error(Index rows) { return 1 + 1e-3 * static_cast<double>(rows); }
+// An error in the evidence grows with the rows, and a prediction feels only that of a few.
+double tolerable_error(Index rows) { return 1 + 5e-4 * static_cast<double>(rows); }
 
 /// The sites give the evidence ν·x - ½ xᵀ T x - ½ a·x - ½ log |I + K T|, at the posterior mean
 /// x = K a, where ν = a + T x. Returns its gain under more neighbours, but for the old determinant.

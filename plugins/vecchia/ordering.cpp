@@ -6,8 +6,6 @@
 namespace gpclab::vecchia {
 namespace {
 
-constexpr Index kTileRows = 256;
-
 template <class Order>
 Points in_order(const Points& points, const Order& order) {
   return points(Eigen::seqN(0, points.rows()), order);
@@ -66,8 +64,10 @@ Points Ordering::points_at(const Matrix& coordinates) const {
 
 void Ordering::add_level(Positions level, float radius) {
   const Index count = std::ssize(level);
-  for (const Index k : RandomStream().permutation(block_count(count, kTileRows))) {
-    const Positions tile = level.subspan(k * kTileRows, std::min(kTileRows, count - k * kTileRows));
+  // Larger tiles read fewer rows twice, and smaller ones leave more to do in parallel.
+  const Index rows = std::clamp<Index>(count / 16, 256, 4096);
+  for (const Index k : RandomStream().permutation(block_count(count, rows))) {
+    const Positions tile = level.subspan(k * rows, std::min(rows, count - k * rows));
     const auto begin = static_cast<Position>(size());
     rows_.insert(rows_.end(), tile.begin(), tile.end());
     tiles_.push_back({begin, static_cast<Position>(size())});

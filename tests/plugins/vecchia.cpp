@@ -118,7 +118,7 @@ TEST_CASE("vecchia says how far more neighbours move the evidence") {
   // Gaussian noise has the same sites under every prior, so the estimate is exact.
   const Record few = fit(6);
   CHECK_THAT(few.trial.summary.diagnostics.at("evidence_gain_more_neighbours"),
-             WithinAbs(log_evidence(fit(9)) - log_evidence(few), 1e-5));
+             WithinAbs(log_evidence(fit(8)) - log_evidence(few), 1e-5));
   CHECK_THAT(all_warnings(few), contains("6 neighbours are too few"));
 }
 

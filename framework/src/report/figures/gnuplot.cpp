@@ -72,7 +72,8 @@ double round_step(double least) {
 std::string sparse_ticks(const Figure& figure, char name, const Eigen::Array2d& ends) {
   const double size = ends.abs().maxCoeff();
   const double span = ends[1] - ends[0];
-  const bool is_long = name == 'x' && (size >= 1e5 || size > 1e3 * span || span < 1e-2);
+  const bool is_long = name == 'x' && (size >= (figure.has_colour_box() ? 1e3 : 1e5) ||
+                                       size > 1e3 * span || span < 1e-2);
   const double step = round_step(span / (is_long ? 3 : 6));
   const double digits = std::clamp(std::ceil(std::log10(size / step)) + 1, 7.0, 16.0);
   return fmt::format(
