@@ -9,7 +9,7 @@ namespace gpclab::vecchia {
 using PointIndex = std::uint32_t;
 
 // nanoflann calls the members of these three types by its own names.
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 struct Cloud {
   [[nodiscard]] std::size_t kdtree_get_point_count() const { return count; }
   [[nodiscard]] float kdtree_get_pt(Index point, Index axis) const { return points(axis, point); }
@@ -24,7 +24,7 @@ struct EarlierPoints : nanoflann::KNNResultSet<float, PointIndex> {
     return point >= end || !(distance < worstDist()) || KNNResultSet::addPoint(distance, point);
   }
 
-  Index end;
+  PointIndex end;
 };
 
 struct ClaimedPoints {
@@ -46,7 +46,7 @@ struct ClaimedPoints {
   std::span<Position> centres;
   std::span<float> distances;
 };
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
 namespace {
 
@@ -102,7 +102,8 @@ std::vector<Position> KdTree::nearest(const float* x, Index count, Index end) co
   }
   std::vector<PointIndex> points(count);
   std::vector<float> distances(count);
-  EarlierPoints found{nanoflann::KNNResultSet<float, PointIndex>(count), end};
+  EarlierPoints found{nanoflann::KNNResultSet<float, PointIndex>(count),
+                      static_cast<PointIndex>(end)};
   found.init(points.data(), distances.data());
   tree_->index.findNeighbors(found, x, {});
   return {points.begin(), points.begin() + static_cast<Index>(found.size())};

@@ -220,4 +220,19 @@ TEST_CASE("Options that do not suit minibatches are refused") {
   CHECK_THROWS_WITH(make<Estimator>("{type: gp, " + options + "}"), contains(message));
 }
 
+TEST_CASE("Minibatches warn of targets with less noise than their inducing values") {
+  Dataset train = two_classes(200, 1);
+  train.targets = {train.inputs.features().array().sin()};
+  const auto warnings_at = [&](double noise) {
+    return all_warnings(fit_gp(
+        fmt::format("tune: none, kernel: {{variance: 1}}, likelihood: {{type: gaussian, "
+                    "noise_variance: {}}}, "
+                    "inference: {{type: variational, inducing: 10, batch: 64, max_iterations: 4}}",
+                    noise),
+        train));
+  };
+  CHECK_THAT(warnings_at(1e-7), contains("less noise"));
+  CHECK_THAT(warnings_at(1e-2), !contains("less noise"));
+}
+
 }  // namespace gpclab::tests

@@ -211,9 +211,16 @@ Solution Minibatch::solution_for(const Problem& problem, const SparseGaussian& q
       remaining > kRoundsOfGain * settings_.least_gain * targets.total_weight()) {
     summary.status = Status::not_converged;
     context.warn(fmt::format(
-        "training on minibatches ended about {:.3g} short of the bound's maximum; use a larger "
+        "training on minibatches ended {:.3g} or more short of the bound's maximum; use a larger "
         "batch, or none",
         remaining));
+  }
+  if (problem.likelihood.without_row_terms().as<GaussianNoise>() != nullptr &&
+      problem.observations.parameters[0][0] <
+          kMovingNoise * problem.prior().variance(q.inducing().inputs()).mean()) {
+    context.warn(
+        "the targets have less noise than minibatches give their inducing values, so the noise and "
+        "the intervals may come out too large; leave out 'batch'");
   }
   Solution solution{.summary = std::move(summary)};
   if (problem.wants_predictions) {
