@@ -48,8 +48,8 @@ class VecchiaSystem final : public SiteSystem {
 
 class VecchiaCovariance final : public CovarianceOperator {
  public:
-  VecchiaCovariance(SharedPrior prior, bool is_final)
-      : prior_(std::move(prior)), is_final_(is_final) {}
+  VecchiaCovariance(SharedPrior prior, bool reports_errors)
+      : prior_(std::move(prior)), reports_errors_(reports_errors) {}
 
   [[nodiscard]] Vector operator*(const VectorView& x) const override {
     return prior_->by_row(*prior_ * prior_->ordered(x));
@@ -61,7 +61,7 @@ class VecchiaCovariance final : public CovarianceOperator {
 
   [[nodiscard]] bool is_accurate(const Sites& sites, Summary& summary,
                                  const Context& context) const override {
-    if (is_final_) {
+    if (reports_errors_) {
       report_errors(*prior_, sites, summary, context);
     }
     return true;
@@ -69,7 +69,7 @@ class VecchiaCovariance final : public CovarianceOperator {
 
  private:
   SharedPrior prior_;
-  bool is_final_;
+  bool reports_errors_;
 };
 
 /// The posterior's factor drops products of far neighbours' coefficients, and can break down if
@@ -84,7 +84,9 @@ double largest_far_sum(const SparsePrior& prior) {
 
 class Vecchia final : public Solver {
  public:
-  explicit Vecchia(const Options& options) : neighbours_(options["neighbours"].integer()) {
+  explicit Vecchia(const Options& options)
+      : neighbours_(options["neighbours"].integer()),
+        estimates_error_(options["estimate_error"].flag()) {
     if (options.has("nugget")) {
       nugget_ = options["nugget"].number();
     }
@@ -93,7 +95,8 @@ class Vecchia final : public Solver {
   [[nodiscard]] std::unique_ptr<const CovarianceOperator> covariance(
       const CovarianceRequest& request, const Context& context) const override {
     if (SharedPrior prior = approximate(request, nugget_, context)) {
-      return std::make_unique<VecchiaCovariance>(std::move(prior), request.is_final);
+      return std::make_unique<VecchiaCovariance>(std::move(prior),
+                                                 request.is_final && estimates_error_);
     }
     return low_rank()->covariance(request, context);
   }
@@ -187,6 +190,7 @@ class Vecchia final : public Solver {
   }
 
   Index neighbours_;
+  bool estimates_error_;
   std::optional<double> nugget_;
   // These two are set while tuning.
   double least_nugget_ = 0;
@@ -212,7 +216,11 @@ GPCLAB_PLUGIN(registry) {
                           "The share of each latent variance that is added to it as noise. By "
                           "default it is 1e-10, or as much more as a very smooth kernel needs.")
                .at_least(1e-14)
-               .at_most(1)}});
+               .at_most(1),
+           Option::flag("estimate_error",
+                        "Estimate in the final fit how far the approximation moves the log "
+                        "evidence, and warn if that is far.")
+               .by_default("true")}});
 }
 
 }  // namespace gpclab::vecchia

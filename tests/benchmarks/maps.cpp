@@ -95,17 +95,16 @@ void time(Goals& goals) {
   for (const Targets& goal : {Targets{10'000, false, 12, 215, 216, 0.5331},
                               Targets{100'000, true, 100, 1100, 100, 0.4770}}) {
     const Dataset train = map_rows(goal.rows);
-    const auto fit = [&](const char* inference) {
-      return timed([&, inference] {
-        std::ignore = on_map(inference).fit({train, goal.with_gradient});
-      });
+    const auto fit = [&](const GpOptions& gp) {
+      return timed([&, gp] { std::ignore = gp.fit({train, goal.with_gradient}); });
     };
-    const auto [unit, laplace, ep] =
-        medians<3>(3, {[] { return median(5, [] { return cholesky_seconds(2000); }); },
-                       fit("laplace"), fit("ep")});
+    const auto [unit, laplace, bare, ep] = medians<4>(
+        3, {[] { return median(5, [] { return cholesky_seconds(2000); }); }, fit(on_map("laplace")),
+            fit(on_map("laplace", "{type: vecchia, estimate_error: false}")), fit(on_map("ep"))});
     fmt::print("{} rows, with U = {:.3f} s\n", goal.rows, unit);
     goals.at_most(goal.with_gradient ? "evidence and gradient, U" : "evidence, U", laplace / unit,
                   goal.evidence);
+    goals.at_most("the same without the estimate of its error, U", bare / unit, goal.evidence);
     goals.at_most("ep, relative to laplace", ep / laplace, 4);
     std::unique_ptr<Model> model;
     goals.at_most("tuned fit, U", seconds([&] { model = tuned().fit({train}); }) / unit,

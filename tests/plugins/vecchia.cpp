@@ -120,6 +120,9 @@ TEST_CASE("vecchia says how far more neighbours move the evidence") {
   CHECK_THAT(few.trial.summary.diagnostics.at("evidence_gain_more_neighbours"),
              WithinAbs(log_evidence(fit(8)) - log_evidence(few), 1e-5));
   CHECK_THAT(all_warnings(few), contains("6 neighbours are too few"));
+  CHECK_FALSE(fit_with_solver("inference: laplace", "{type: vecchia, estimate_error: false}", train)
+                  ->summary()
+                  .diagnostics.contains("evidence_gain_more_neighbours"));
 }
 
 TEST_CASE("The error bar of vecchia's determinant covers that of plain algebra") {
