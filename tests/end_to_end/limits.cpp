@@ -16,7 +16,7 @@ TEST_CASE("Under a limit on the address space a fit succeeds or says why, and ne
                         "--tune", "none", "--threads", threads},
                        {}, {"OPENBLAS_NUM_THREADS=", "OMP_NUM_THREADS="});
   };
-  for (const char* threads : {"1", "4"}) {
+  for (const char* threads : {"1", "4", "8"}) {
     const ProgramResult result = fit("330000", threads);
     INFO(result.errors);
     CHECK(result.status == 0);

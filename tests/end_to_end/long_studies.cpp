@@ -31,13 +31,13 @@ report: {{figures: [sweep, error_time]}})",
     REQUIRE(outcome.status == 0);
     return std::stol(outcome.err.substr(outcome.err.rfind(' ')));
   };
-  constexpr int n = 13;  // The shortest sweep that the tables count as long.
+  constexpr int n = 26;  // In shorter sweeps the terms of lower order blur the sum below.
   const std::array counts{comparisons(n), comparisons(2 * n), comparisons(4 * n),
                           comparisons(8 * n)};
   REQUIRE(counts[1] > counts[0]);
   // Of a + b n + c n log n + q n², this sum leaves 12 q n². Each point makes four settings, so a
   // search through half the points for each setting would give q = 2.
-  CHECK(counts[3] - 5 * counts[2] + 8 * counts[1] - 4 * counts[0] < 12L * 2 * n * n);
+  CHECK(counts[3] - 5 * counts[2] + 8 * counts[1] - 4 * counts[0] < 12L * n * n);
 }
 
 TEST_CASE("An interrupted run counts the cells that it left apart from those that it skipped") {

@@ -54,6 +54,15 @@ void release_freed_memory() {
 #endif
 }
 
+void limit_heaps() {
+#ifdef __GLIBC__
+  constexpr double kBytesPerHeap = 4e8;
+  if (const double heaps = address_space_limit() / kBytesPerHeap; heaps < 1024) {
+    mallopt(M_ARENA_MAX, std::max(static_cast<int>(heaps), 1));
+  }
+#endif
+}
+
 std::string bytes_text(double bytes) {
   if (bytes < 0.9995e9) {
     return fmt::format("{:.3g} MB", bytes / 1e6);

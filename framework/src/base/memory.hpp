@@ -24,6 +24,9 @@ double resident_bytes();
 /// Returns freed blocks to the system. Otherwise the allocator keeps those of up to 32 MB.
 void release_freed_memory();
 
+/// Under `ulimit -v`, makes threads share heaps, each of which takes 64 MB of address space.
+void limit_heaps();
+
 /// Formats a size, as in "3.2 GB".
 std::string bytes_text(double bytes);
 

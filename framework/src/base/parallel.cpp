@@ -71,6 +71,7 @@ int default_threads(int cores, double quota_cores, double address_bytes) {
 }
 
 void with_threads(int threads, const std::function<void()>& work) {
+  limit_heaps();
   const int cores = tbb::info::default_concurrency();
   static const double quota = read_control_groups().cores;
   const int count = threads > 0 ? threads : default_threads(cores, quota, address_space_limit());

@@ -16,8 +16,9 @@ std::string escaped(std::string_view text,
   const std::string source = printable(text);
   std::string result;
   for (std::string_view rest = source; !rest.empty();) {
-    const auto* const escape = std::ranges::find_if(
-        escapes, [&](const auto& each) { return rest.starts_with(each.first); });
+    const auto* const escape = std::ranges::find_if(escapes, [&](const auto& each) {
+      return rest.front() == each.first.front() && rest.starts_with(each.first);
+    });
     result += escape != escapes.end() ? escape->second : rest.substr(0, 1);
     rest.remove_prefix(escape != escapes.end() ? escape->first.size() : 1);
   }

@@ -180,7 +180,7 @@ class Runner {
   void run_cell(std::size_t k, Watchdog& watchdog) {
     const Cell& cell = missing_[k];
     try {
-      folder_.mark(cell.key(), cell.crashes);
+      folder_.mark(cell.key());
       const CellResult result = compute(k, watchdog);
       const std::scoped_lock held(lock_);
       *cell.result = result;

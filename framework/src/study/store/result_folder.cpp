@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <numeric>
 #include <thread>
 
@@ -263,9 +264,13 @@ void ResultFolder::save(const Job& job, Index split, const Record& record) const
   file.commit();
 }
 
-// A mark has a byte for each run that has started the cell and not finished it.
-void ResultFolder::mark(const std::string& key, std::size_t earlier_crashes) const {
-  write_atomically(path_ / "running" / key, std::string(earlier_crashes + 1, '\n'));
+// A mark has a byte for each run that has started the cell and not finished it. It is written
+// in place, so a run that is killed leaves no partial file here.
+void ResultFolder::mark(const std::string& key) const {
+  const auto file = path_ / "running" / key;
+  if (!(std::ofstream(file, std::ios::app) << std::endl)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  }
 }
 
 void ResultFolder::unmark(const std::string& key) const {

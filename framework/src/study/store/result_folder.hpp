@@ -62,7 +62,7 @@ class ResultFolder {
   void save(const Job& job, Index split, const Record& record) const;
 
   /// A cell has a mark while it runs, so the marks that remain tell what a crash interrupted.
-  void mark(const std::string& key, std::size_t earlier_crashes) const;
+  void mark(const std::string& key) const;
   void unmark(const std::string& key) const;
   /// Counts, for each cell's key, the runs that ended abruptly while it was running.
   [[nodiscard]] std::map<std::string, std::size_t> crashes() const;
