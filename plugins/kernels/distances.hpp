@@ -16,7 +16,8 @@ class Distances {
   /// `lengthscale` has one entry, or one for each feature.
   Distances(const KernelBlock& block, const Vector& lengthscale);
 
-  [[nodiscard]] const Matrix& squared() const { return squared_; }
+  [[nodiscard]] const Matrix& squared() const& { return squared_; }
+  [[nodiscard]] Matrix squared() && { return std::move(squared_); }
 
   /// Given ∂objective/∂q, returns ∂objective/∂log l.
   [[nodiscard]] Vector backpropagate(Matrix adjoint) const;
@@ -32,7 +33,8 @@ class Distances {
   MatrixView columns_;
   bool isotropic_;
   Eigen::RowVectorXd inverse_scale_;
-  // x_ and z_ hold the block's rows and columns, centred and scaled.
+  // These hold the block's rows and columns, centred and scaled, as (x, -½ |x|², 1) and
+  // (z, 1, -½ |z|²). So their product is -½ q.
   Matrix x_;
   Matrix z_;
   Matrix squared_;

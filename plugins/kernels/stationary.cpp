@@ -14,6 +14,14 @@ Grid fast_log1p(Grid x) {
   return x;
 }
 
+/// Calls job(begin, count) for strips of columns, whose temporaries stay in the fastest cache.
+void for_each_strip(const Matrix& block, const auto& job) {
+  const Index width = std::max<Index>(1024 / std::max<Index>(block.rows(), 1), 1);
+  for (Index begin = 0; begin < block.cols(); begin += width) {
+    job(begin, std::min(width, block.cols() - begin));
+  }
+}
+
 class Stationary : public Kernel {
  public:
   explicit Stationary(const Options& options)
@@ -21,8 +29,12 @@ class Stationary : public Kernel {
         ard_(options["ard"].flag() || hyperparameters()[kLengthscale].is_list) {}
 
   [[nodiscard]] Matrix evaluate(const KernelBlock& block) const final {
-    const Distances distances(block, block.parameters[kLengthscale]);
-    return block.parameters[kVariance][0] * correlation(distances.squared(), block.parameters);
+    Matrix values = Distances(block, block.parameters[kLengthscale]).squared();
+    for_each_strip(values, [&](Index begin, Index count) {
+      auto strip = values.middleCols(begin, count);
+      strip = block.parameters[kVariance][0] * correlation(strip, block.parameters);
+    });
+    return values;
   }
 
   void backpropagate(const KernelBlock& block, const MatrixView& adjoint,
@@ -90,11 +102,15 @@ class Stationary : public Kernel {
   [[nodiscard]] Matrix backpropagate_to_distances(const GridView& q, Parameters parameters,
                                                   const MatrixView& adjoint,
                                                   Gradients gradients) const {
-    Grid weighted = correlation(q, parameters);
-    weighted *= parameters[kVariance][0] * adjoint.array();
-    gradients[kVariance][0] += weighted.sum();
-    backpropagate_log_correlation(q, parameters, weighted, gradients);
-    return weighted;
+    Matrix result(q.rows(), q.cols());
+    for_each_strip(result, [&](Index begin, Index count) {
+      Grid weighted = correlation(q.middleCols(begin, count), parameters);
+      weighted *= parameters[kVariance][0] * adjoint.middleCols(begin, count).array();
+      gradients[kVariance][0] += weighted.sum();
+      backpropagate_log_correlation(q.middleCols(begin, count), parameters, weighted, gradients);
+      result.middleCols(begin, count) = weighted;
+    });
+    return result;
   }
 
   bool ard_;

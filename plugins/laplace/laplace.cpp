@@ -88,7 +88,9 @@ class Laplace final : public Inference {
                                ? factorized_log_posterior(problem)
                                : scalar_log_posterior(problem, solver, context);
     const Matrix hint = start != nullptr ? objective->starting_weights(*start) : Matrix();
-    Mode mode = find_mode(*objective, start != nullptr ? &hint : nullptr, stopping_, context);
+    const Stopping stopping{std::max(stopping_.tolerance, objective->resolution()),
+                            stopping_.max_iterations};
+    Mode mode = find_mode(*objective, start != nullptr ? &hint : nullptr, stopping, context);
     if (!objective->is_accurate(mode.point, mode.summary, context)) {
       return solve(problem, start, *Solver::dense(), context);
     }

@@ -75,6 +75,7 @@ class ScalarLogPosterior final : public LogPosterior {
             {"shift", mode.weights + precision.cwiseProduct(mode.latent)}};
   }
 
+  [[nodiscard]] double resolution() const override { return covariance_->resolution(); }
   [[nodiscard]] bool is_accurate(const Point& mode, Summary& summary,
                                  const Context& context) const override {
     return covariance_->is_accurate({mode.curvature, mode.weights}, summary, context);

@@ -53,6 +53,8 @@ class LogPosterior {
     return {{"weights", mode.weights}};
   }
 
+  /// See CovarianceOperator::resolution.
+  [[nodiscard]] virtual double resolution() const { return 0; }
   /// See CovarianceOperator::is_accurate.
   [[nodiscard]] virtual bool is_accurate(const Point& /*mode*/, Summary& /*summary*/,
                                          const Context& /*context*/) const {

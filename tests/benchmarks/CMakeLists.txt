@@ -1,5 +1,5 @@
 # The benchmarks compile as one unit, and main.cpp makes a program of each.
-set(names coverage expected_time inference many_classes many_rows maps memory peers rates reading samplers scaling tuning)
+set(names baseline coverage expected_time inference many_classes many_rows maps memory peers rates reading samplers scaling tuning)
 list(TRANSFORM names APPEND .cpp OUTPUT_VARIABLE sources)
 add_library(all_benchmarks OBJECT)
 add_unit(all_benchmarks benchmarks ${sources})
@@ -14,5 +14,3 @@ foreach(name ${names})
   add_dependencies(benchmark_${name} plugins program)
   add_dependencies(benchmarks benchmark_${name})
 endforeach()
-target_sources(benchmark_rates PRIVATE count_operations.cpp)
-target_link_libraries(benchmark_rates PRIVATE PkgConfig::openblas ${CMAKE_DL_LIBS})

@@ -111,7 +111,7 @@ int main(int count, char** words) {
     measure(goals, "laplace", 3, 5.5);
     measure(goals, "laplace", 30, 10);
   };
-  const auto ep = [](Goals& goals) { measure(goals, "ep", 3, 17); };
+  const auto ep = [](Goals& goals) { measure(goals, "ep", 3, 10); };
   return run_sections({words + 1, words + count}, {{"laplace", laplace},
                                                    {"ep", ep},
                                                    {"exact", exact_against_ep},

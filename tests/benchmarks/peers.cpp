@@ -102,7 +102,7 @@ void evidence(Goals& goals) {
                 std::abs(ours.log_evidence->value - answer.at("value").get<double>()), 1e-6);
   goals.at_most("gradient, distance from theirs",
                 (gradient - numbers(answer.at("gradient"))).norm(), 1e-4);
-  goals.at_least("speed of laplace, relative to scikit-learn", their_time / laplace_time, 5);
+  goals.at_least("speed of laplace, relative to scikit-learn", their_time / laplace_time, 8);
   goals.at_least("speed of ep, relative to the same", their_time / ep_time, 1);
 }
 

@@ -2,7 +2,6 @@
 // inside BLAS are counted, so work outside it adds to the time alone.
 //
 //   benchmark_rates [softmax] [logit] [variational] [sparse] [hmc]
-#include "count_operations.hpp"
 #include "workload.hpp"
 
 namespace gpclab::benchmarks::rates_benchmark {
@@ -20,13 +19,15 @@ Dataset four_classes(Index rows) {
 }
 
 void measure(const GpOptions& gp, const Dataset& data) {
+  double operations = 0;
   const auto fit = [&] {
-    blas_operations = 0;
+    const double before = blas::operations();
     std::ignore = gp.fit({data, true});
+    operations = blas::operations() - before;
   };
   const auto [best_rate, time] = medians<2>(3, {[] { return product_rate(1000); }, timed(fit)});
   fmt::print("{:<46}{:<9}{:>7}{:>9.3g}{:>7.2f}\n", gp.inference, gp.likelihood, data.size(), time,
-             blas_operations / time / best_rate);
+             operations / time / best_rate);
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ inline double cholesky_seconds(Index n) {
   matrix.setConstant(0.5);
   matrix.diagonal().array() += 1;
   return seconds([&] {
-    if (!blas::potrf(matrix)) {
+    if (!blas::Routines<double>::potrf(matrix)) {
       throw NumericalError("the matrix to be factorised is not positive definite");
     }
   });
@@ -72,7 +72,9 @@ inline double product_rate(Index order) {
   const Matrix a = Matrix::Constant(order, order, 0.5);
   Matrix c = a;
   return 2 * std::pow(order, 3) /
-         median(5, timed([&] { blas::gemm(1, a, Use::plain, a, Use::transposed, 0, c); }));
+         median(5, timed([&] {
+                  blas::Routines<double>::gemm(1, a, Use::plain, a, Use::transposed, 0, c);
+                }));
 }
 
 /// The most memory that this process has held so far.

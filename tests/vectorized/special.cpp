@@ -104,6 +104,11 @@ TEST_CASE("The symmetric product reads the lower triangle alone on every instruc
     Vector y = Vector::Zero(kOrder);
     simd::symmetric_panel(a.data(), kOrder, kOrder, kOrder, a.col(1).data(), y.data());
     CHECK(largest_size(y - whole.lazyProduct(a.col(1))) < 1e-13);
+    // The sums keep double precision.
+    const Eigen::MatrixXf rounded = whole.cast<float>();
+    simd::symmetric_panel(rounded.data(), kOrder, kOrder, kOrder, a.col(1).data(),
+                          y.setZero().data());
+    CHECK(largest_size(y - rounded.cast<double>().lazyProduct(a.col(1))) < 1e-13);
   });
 }
 

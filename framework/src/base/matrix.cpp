@@ -1,20 +1,12 @@
 #include "gpclab/base/matrix.hpp"
 
-#include <sys/mman.h>
-
-#include <memory>
+#include "base/memory.hpp"
 
 namespace gpclab {
 
 Matrix allocate(Index rows, Index columns) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
   Matrix matrix(rows, columns);
-  void* start = matrix.data();
-  std::size_t bytes = static_cast<std::size_t>(matrix.size()) * sizeof(double);
-  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
-    // This is only advice, so a refusal does no harm.
-    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
+  prefer_huge_pages(matrix.data(), sizeof(double) * matrix.size());
   return matrix;
 }
 

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 
 #include "base/control_groups.hpp"
 #include "base/text.hpp"
@@ -52,6 +54,14 @@ void release_freed_memory() {
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
+}
+
+void prefer_huge_pages(void* start, std::size_t bytes) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
+    // This is only advice, so a refusal does no harm.
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
 }
 
 void limit_heaps() {

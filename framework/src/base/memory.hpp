@@ -24,6 +24,9 @@ double resident_bytes();
 /// Returns freed blocks to the system. Otherwise the allocator keeps those of up to 32 MB.
 void release_freed_memory();
 
+/// Asks for huge pages under a block that has not been touched yet.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
 /// Under `ulimit -v`, makes threads share heaps, each of which takes 64 MB of address space.
 void limit_heaps();
 

@@ -7,7 +7,7 @@
 namespace gpclab {
 namespace {
 
-constexpr Index kTile = 192;         // a kernel's few temporaries of this order stay in the cache
+constexpr Index kTile = 128;         // a kernel's few temporaries of this order stay in the cache
 constexpr Index kDiagonalTile = 16;  // variances are read off small blocks on the diagonal
 
 struct Tile {
@@ -117,6 +117,9 @@ Symmetric Prior::gram(const Inputs& inputs) const {
 }
 
 Matrix Prior::cross(const Inputs& rows, const Inputs& columns) const {
+  if (std::max(rows.size(), columns.size()) <= kTile && rows.size() * columns.size() > 0) {
+    return block(rows, columns);
+  }
   Matrix values = allocate(rows.size(), columns.size());
   for_each_tile(tiles(rows.size(), columns.size(), Cover::all), rows, columns,
                 [&](Index, const Tile& tile, const Inputs& x, const Inputs& z) {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "gpclab/base/parallel.hpp"
 #include "model/former_names.hpp"
+#include "model/sweep_loop.hpp"
 
 namespace gpclab {
 namespace {
@@ -18,27 +18,6 @@ std::optional<std::string> lacks_scalar_form(const Likelihood& likelihood) {
   return std::nullopt;
 }
 
-/// The factor by which a marginal's variance changes when its site is replaced.
-double variance_ratio(const SiteState& state, const Site& next) {
-  return 1 / (1 + (next.precision - state.site.precision) * state.marginal.variance);
-}
-
-/// The update, if there is one that leaves q proper.
-std::optional<Site> proper_update(const SiteState& state, const std::optional<Site>& update) {
-  const auto next = state.marginal.variance >= 0 ? update : std::nullopt;
-  if (next && !std::isfinite(next->precision + next->shift)) {
-    throw NumericalError(
-        fmt::format("the update of site {} is not finite, at a marginal with mean {:.3g} and "
-                    "variance {:.3g}",
-                    state.y.row + 1, state.marginal.mean, state.marginal.variance));
-  }
-  return next && variance_ratio(state, *next) > 0 ? next : std::nullopt;
-}
-
-std::optional<Site> update_if_defined(const SiteInference& method, const SiteState& state) {
-  return state.marginal.variance >= 0 ? method.update(state) : std::nullopt;
-}
-
 /// Collects a function's results for all the states, in parallel if they are many.
 template <class Function>
 auto for_each_site(std::span<const SiteState> states, const Function& function) {
@@ -46,80 +25,6 @@ auto for_each_site(std::span<const SiteState> states, const Function& function) 
   parallel_blocks(std::ssize(states), 1024, [&](Index begin, Index count) {
     std::ranges::transform(states.subspan(begin, count), all.begin() + begin, function);
   });
-  return all;
-}
-
-/// Installs only the positive sites of a warm start. A negative one might make q improper on the
-/// way.
-void install_sites(SiteSweeps& q, const NamedArrays& saved, const Context& context) {
-  const Matrix& precision = saved.at("precision");
-  q.start_from(precision.cwiseMax(0), (precision.array() >= 0).select(saved.at("shift"), 0),
-               context);
-}
-
-/// The share of each update that is held back. It rises whenever several sweeps in a row fail to
-/// beat the best residual so far.
-class Damping {
- public:
-  explicit Damping(double share) : share_(share) {}
-
-  [[nodiscard]] double share() const { return share_; }
-  [[nodiscard]] Site between(const Site& old, const Site& next) const {
-    return {std::lerp(next.precision, old.precision, share_),
-            std::lerp(next.shift, old.shift, share_)};
-  }
-
-  /// There is no residual if some site has no update.
-  void observe(std::optional<double> residual) {
-    if (residual && *residual < best_) {
-      best_ = *residual;
-      idle_ = 0;
-    } else if (++idle_ == kPatience) {
-      *this = Damping(std::max(share_, std::min((1 + share_) / 2, kMost)));
-    }
-  }
-
- private:
-  static constexpr Index kPatience = 4;
-  static constexpr double kMost = 0.9;
-
-  double share_;
-  double best_ = std::numeric_limits<double>::infinity();
-  Index idle_ = 0;
-};
-
-/// The state of the sites between two sweeps.
-struct SweepStatus {
-  std::vector<SiteState> states{};
-  std::vector<std::optional<Site>> updates{};
-  /// The largest movement of those that have an update.
-  double residual = 0;
-  Index improper = 0;
-};
-
-std::vector<SiteState> states_of(const SiteSweeps& q, const ScalarLikelihood& likelihood,
-                                 const Observations& y, Index first,
-                                 std::span<const Gaussian> marginals) {
-  std::vector<SiteState> states;
-  states.reserve(marginals.size());
-  for (Index i = first; const Gaussian& marginal : marginals) {
-    states.push_back({likelihood, y[i], marginal, q.site(i)});
-    ++i;
-  }
-  return states;
-}
-
-SweepStatus status_of(const SiteInference& method, const SiteSweeps& q,
-                      const ScalarLikelihood& likelihood, const Observations& y) {
-  SweepStatus all{states_of(q, likelihood, y, 0, q.marginals())};
-  all.updates = method.updates(all.states);
-  for (const SiteState& state : all.states) {
-    if (const auto next = proper_update(state, all.updates[state.y.row])) {
-      all.residual = std::max(all.residual, state.movement(*next));
-    } else {
-      ++all.improper;
-    }
-  }
   return all;
 }
 
@@ -266,46 +171,21 @@ SiteInference::SweepResult SiteInference::run_sweeps(const ScalarLikelihood& lik
                                                      const CovarianceOperator& covariance,
                                                      const NamedArrays* warm_start,
                                                      const Context& context) const {
-  std::unique_ptr<SiteSweeps> q = covariance.sweeps(mean);
-  if (warm_start != nullptr) {
-    install_sites(*q, *warm_start, context);
-  }
-  Damping damping(damping_);
-  Index skipped = 0;
-  const auto damped = [&](const SiteState& state, const std::optional<Site>& update) {
-    const auto next = proper_update(state, update);
-    skipped += next ? 0 : 1;
-    return next ? damping.between(state.site, *next) : state.site;
-  };
-  const auto rule = [&](Index i, const Gaussian& marginal) {
-    const SiteState state{likelihood, y[i], marginal, q->site(i)};
-    return damped(state, update_if_defined(*this, state));
-  };
-  const auto batch_rule = [&](Index first, std::span<const Gaussian> marginals) {
-    const std::vector<SiteState> states = states_of(*q, likelihood, y, first, marginals);
-    std::vector<Site> next(states.size());
-    std::ranges::transform(states, updates(states), next.begin(), damped);
-    return next;
-  };
-  Summary summary{.status = Status::not_converged};
-  SweepStatus last = q->is_simultaneous() ? status_of(*this, *q, likelihood, y) : SweepStatus();
-  while (summary.status != Status::converged && summary.iterations < max_iterations_) {
-    if (q->is_simultaneous()) {  // The test of convergence has already found the updates.
-      q->sweep([&](Index i, const Gaussian&) { return damped(last.states[i], last.updates[i]); },
-               context);
-    } else if (takes_batches()) {
-      q->sweep_in_batches(batch_rule, context);
-    } else {
-      q->sweep(rule, context);
-    }
-    ++summary.iterations;
-    last = status_of(*this, *q, likelihood, y);
-    if (last.improper == 0 && last.residual <= tolerance_) {
-      summary.status = Status::converged;
-    } else {
-      damping.observe(last.improper == 0 ? std::optional(last.residual) : std::nullopt);
+  const SweepSettings settings{std::max(tolerance_, covariance.resolution()), max_iterations_,
+                               damping_};
+  std::optional<SweepLoop> loop;
+  // Unless the likelihood is log-concave, a small error may lead the sweeps to another mode.
+  for (const bool may_adapt : {likelihood.log_concave(), false}) {
+    loop.emplace(*this, likelihood, y, covariance.sweeps(mean), settings, may_adapt);
+    if (loop->run(warm_start, context)) {
+      break;
     }
   }
+  Summary summary{.status = loop->has_converged() ? Status::converged : Status::not_converged,
+                  .iterations = loop->iterations()};
+  SweepStatus last = loop->status();
+  const Index skipped = loop->skipped();
+  const double damping = loop->damping();
 
   if (skipped > 0) {
     context.warn(
@@ -314,9 +194,9 @@ SiteInference::SweepResult SiteInference::run_sweeps(const ScalarLikelihood& lik
                     name_, skipped));
   }
   review(last.states, context);
-  if (damping.share() > damping_) {
+  if (damping > damping_) {
     context.warn(fmt::format("{} made no progress for a while, and raised its damping to {:g}",
-                             name_, damping.share()));
+                             name_, damping));
   }
   if (last.improper > 0) {
     last.states.clear();
@@ -330,15 +210,15 @@ SiteInference::SweepResult SiteInference::run_sweeps(const ScalarLikelihood& lik
         "{:g})",
         name_, summary.iterations, last.residual, tolerance_));
   }
-  const Vector precision = q->precision();
-  const Vector shift = q->shift();
+  const Vector precision = loop->sweeps().precision();
+  const Vector shift = loop->sweeps().shift();
   summary.diagnostics = {{"residual", last.residual},
-                         {"damping", damping.share()},
+                         {"damping", damping},
                          {"skipped_updates", skipped},
                          {"negative_sites", (precision.array() < 0).count()}};
 
   // A fresh factor is free of the rounding that the sweeps gathered, and takes their memory.
-  q.reset();
+  loop.reset();
   auto system = covariance.with_sites(precision);
   const Vector a = system->weights(shift - precision.cwiseProduct(mean));
   if (!last.states.empty()) {

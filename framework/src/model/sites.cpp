@@ -4,20 +4,10 @@
 
 #include <algorithm>
 
-#include "gpclab/base/parallel.hpp"
+#include "numerics/tiled.hpp"
 
 namespace gpclab {
 namespace {
-
-/// Calls job(j, the part of column j on and below the diagonal) for every column, in parallel.
-void for_each_lower_column(Matrix& lower, const auto& job) {
-  const Index n = lower.rows();
-  parallel_blocks(n, 256, [&](Index begin, Index count) {
-    for (Index j = begin; j < begin + count; ++j) {
-      job(j, lower.col(j).tail(n - j));
-    }
-  });
-}
 
 /// The matrix with entries a(order[i], order[j]).
 Symmetric reordered(const Symmetric& a, const Eigen::VectorXi& order) {

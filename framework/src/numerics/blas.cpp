@@ -16,10 +16,16 @@
 extern "C" {
 void dpotrf_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* info,
              std::size_t);
+void spotrf_(const char* uplo, const blasint* n, float* a, const blasint* lda, blasint* info,
+             std::size_t);
 void dpstrf_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* pivots,
              blasint* rank, const double* tolerance, double* work, blasint* info, std::size_t);
 void dlauum_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* info,
              std::size_t);
+void slauum_(const char* uplo, const blasint* n, float* a, const blasint* lda, blasint* info,
+             std::size_t);
+void strtri_(const char* uplo, const char* diag, const blasint* n, float* a, const blasint* lda,
+             blasint* info, std::size_t, std::size_t);
 void dtrtri_(const char* uplo, const char* diag, const blasint* n, double* a, const blasint* lda,
              blasint* info, std::size_t, std::size_t);
 }
@@ -82,8 +88,24 @@ CBLAS_TRANSPOSE flag(Use use) { return use == Use::plain ? CblasNoTrans : CblasT
 
 CBLAS_SIDE flag(Side side) { return side == Side::left ? CblasLeft : CblasRight; }
 
-blasint inner_size(const MatrixView& a, Use use) {
-  return size(use == Use::plain ? a.cols() : a.rows());
+blasint inner_size(const auto& a, Use use) { return size(use == Use::plain ? a.cols() : a.rows()); }
+
+/// Of a routine's two forms, returns the one for this precision.
+template <class Scalar>
+auto routine(auto for_float, auto for_double) {
+  if constexpr (std::is_same_v<Scalar, float>) {
+    return for_float;
+  } else {
+    return for_double;
+  }
+}
+
+thread_local double operations_done = 0;
+
+/// Counts that many operations for each entry of a result with several columns.
+void count(const auto& result, Index each) {
+  constexpr double kWeight = static_cast<double>(sizeof(*result.data())) / sizeof(double);
+  operations_done += result.cols() > 1 ? kWeight * static_cast<double>(result.size() * each) : 0;
 }
 
 }  // namespace
@@ -98,57 +120,100 @@ std::string kernels() {
   return openblas_get_corename();
 }
 
-void gemm(double alpha, const MatrixView& a, Use use_a, const MatrixView& b, Use use_b, double beta,
-          MatrixSpan c) {
+double operations() { return operations_done; }
+
+template <class Scalar>
+void Routines<Scalar>::gemm(Scalar alpha, const View& a, Use use_a, const View& b, Use use_b,
+                            Scalar beta, Span c) {
   const Call call;
+  count(c, 2 * Index{inner_size(a, use_a)});
   // For one column, dgemm would spend most of its time repacking A.
   if (c.cols() == 1 && a.size() > 0) {
-    cblas_dgemv(CblasColMajor, flag(use_a), size(a.rows()), size(a.cols()), alpha, a.data(),
-                stride(a), b.data(), use_b == Use::plain ? 1 : stride(b), beta, c.data(), 1);
+    routine<Scalar>(cblas_sgemv, cblas_dgemv)(
+        CblasColMajor, flag(use_a), size(a.rows()), size(a.cols()), alpha, a.data(), stride(a),
+        b.data(), use_b == Use::plain ? 1 : stride(b), beta, c.data(), 1);
     return;
   }
-  cblas_dgemm(CblasColMajor, flag(use_a), flag(use_b), size(c.rows()), size(c.cols()),
-              inner_size(a, use_a), alpha, a.data(), stride(a), b.data(), stride(b), beta, c.data(),
-              stride(c));
+  routine<Scalar>(cblas_sgemm, cblas_dgemm)(
+      CblasColMajor, flag(use_a), flag(use_b), size(c.rows()), size(c.cols()), inner_size(a, use_a),
+      alpha, a.data(), stride(a), b.data(), stride(b), beta, c.data(), stride(c));
 }
 
-void symm(const MatrixView& lower, const MatrixView& b, MatrixSpan c) {
+template <class Scalar>
+void Routines<Scalar>::symm(const View& lower, const View& b, Span c) {
   const Call call;
-  cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, size(c.rows()), size(c.cols()), 1, lower.data(),
-              stride(lower), b.data(), stride(b), 0, c.data(), stride(c));
+  count(c, 2 * lower.rows());
+  routine<Scalar>(cblas_ssymm, cblas_dsymm)(CblasColMajor, CblasLeft, CblasLower, size(c.rows()),
+                                            size(c.cols()), 1, lower.data(), stride(lower),
+                                            b.data(), stride(b), 0, c.data(), stride(c));
 }
 
-void syrk(double alpha, const MatrixView& a, Use use, MatrixSpan c) {
+template <class Scalar>
+void Routines<Scalar>::syrk(Scalar alpha, const View& a, Use use, Span c) {
   const Call call;
-  cblas_dsyrk(CblasColMajor, CblasLower, flag(use), size(c.rows()), inner_size(a, use), alpha,
-              a.data(), stride(a), 1, c.data(), stride(c));
+  count(c, inner_size(a, use));
+  routine<Scalar>(cblas_ssyrk, cblas_dsyrk)(CblasColMajor, CblasLower, flag(use), size(c.rows()),
+                                            inner_size(a, use), alpha, a.data(), stride(a), 1,
+                                            c.data(), stride(c));
 }
 
-void trmm(Side side, const MatrixView& lower, Use use, MatrixSpan b) {
+template <class Scalar>
+void Routines<Scalar>::trmm(Scalar alpha, Side side, const View& lower, Use use, Span b) {
   const Call call;
-  cblas_dtrmm(CblasColMajor, flag(side), CblasLower, flag(use), CblasNonUnit, size(b.rows()),
-              size(b.cols()), 1, lower.data(), stride(lower), b.data(), stride(b));
+  count(b, lower.rows());
+  routine<Scalar>(cblas_strmm, cblas_dtrmm)(CblasColMajor, flag(side), CblasLower, flag(use),
+                                            CblasNonUnit, size(b.rows()), size(b.cols()), alpha,
+                                            lower.data(), stride(lower), b.data(), stride(b));
 }
 
-void trsm(Side side, const MatrixView& lower, Use use, MatrixSpan b) {
+template <class Scalar>
+void Routines<Scalar>::trsm(Side side, const View& lower, Use use, Span b) {
   const Call call;
+  count(b, lower.rows());
   if (side == Side::left && b.cols() == 1) {
-    cblas_dtrsv(CblasColMajor, CblasLower, flag(use), CblasNonUnit, size(b.rows()), lower.data(),
-                stride(lower), b.data(), 1);
+    routine<Scalar>(cblas_strsv, cblas_dtrsv)(CblasColMajor, CblasLower, flag(use), CblasNonUnit,
+                                              size(b.rows()), lower.data(), stride(lower), b.data(),
+                                              1);
   } else {
-    cblas_dtrsm(CblasColMajor, flag(side), CblasLower, flag(use), CblasNonUnit, size(b.rows()),
-                size(b.cols()), 1, lower.data(), stride(lower), b.data(), stride(b));
+    routine<Scalar>(cblas_strsm, cblas_dtrsm)(CblasColMajor, flag(side), CblasLower, flag(use),
+                                              CblasNonUnit, size(b.rows()), size(b.cols()), 1,
+                                              lower.data(), stride(lower), b.data(), stride(b));
   }
 }
 
-bool potrf(MatrixSpan a) {
+template <class Scalar>
+bool Routines<Scalar>::potrf(Span a) {
   const Call call;
   const blasint n = size(a.rows());
   const blasint lda = stride(a);
   blasint info = 0;
-  dpotrf_("L", &n, a.data(), &lda, &info, 1);
+  routine<Scalar>(spotrf_, dpotrf_)("L", &n, a.data(), &lda, &info, 1);
   return info == 0 && a.diagonal().allFinite();  // A NaN passes LAPACK's test of the pivot.
 }
+
+template <class Scalar>
+void Routines<Scalar>::trtri(Span lower) {
+  const Call call;
+  const blasint n = size(lower.rows());
+  const blasint lda = stride(lower);
+  blasint info = 0;
+  routine<Scalar>(strtri_, dtrtri_)("L", "N", &n, lower.data(), &lda, &info, 1, 1);
+  if (info != 0) {
+    throw std::invalid_argument("a triangular matrix with a zero on its diagonal has no inverse");
+  }
+}
+
+template <class Scalar>
+void Routines<Scalar>::lauum(Span lower) {
+  const Call call;
+  const blasint n = size(lower.rows());
+  const blasint lda = stride(lower);
+  blasint info = 0;
+  routine<Scalar>(slauum_, dlauum_)("L", &n, lower.data(), &lda, &info, 1);
+}
+
+template struct Routines<float>;
+template struct Routines<double>;
 
 Index pstrf(MatrixSpan a, double tolerance, std::vector<Index>& order) {
   const Call call;
@@ -162,25 +227,6 @@ Index pstrf(MatrixSpan a, double tolerance, std::vector<Index>& order) {
   order.resize(pivots.size());
   std::ranges::transform(pivots, order.begin(), [](blasint from_one) { return from_one - 1; });
   return rank;
-}
-
-void trtri(MatrixSpan lower) {
-  const Call call;
-  const blasint n = size(lower.rows());
-  const blasint lda = stride(lower);
-  blasint info = 0;
-  dtrtri_("L", "N", &n, lower.data(), &lda, &info, 1, 1);
-  if (info != 0) {
-    throw std::invalid_argument("a triangular matrix with a zero on its diagonal has no inverse");
-  }
-}
-
-void lauum(MatrixSpan lower) {
-  const Call call;
-  const blasint n = size(lower.rows());
-  const blasint lda = stride(lower);
-  blasint info = 0;
-  dlauum_("L", &n, lower.data(), &lda, &info, 1);
 }
 
 }  // namespace gpclab::blas

@@ -9,6 +9,8 @@ namespace gpclab::simd {
 /// `columns` columns, `rows` high, and its mirror image. Each entry is read once and used twice.
 void symmetric_panel(const double* a, std::ptrdiff_t rows, std::ptrdiff_t columns,
                      std::ptrdiff_t stride, const double* x, double* y);
+void symmetric_panel(const float* a, std::ptrdiff_t rows, std::ptrdiff_t columns,
+                     std::ptrdiff_t stride, const double* x, double* y);
 
 }  // namespace gpclab::simd
 

@@ -44,9 +44,32 @@ HWY_INLINE Pack polynomial(Pack t, const std::array<double, N>& coefficients) {
   return hn::MulAdd(odd, t, even);
 }
 
+// Adding this to a number of moderate size rounds it, and leaves it in the sum's lowest bits with
+// the bias of an exponent.
+constexpr double kRounder = 0x1.8p52 + 1023;
+
+/// 2^k, from k + kRounder.
+HWY_INLINE Pack power_of_two(Pack shifted) {
+  return hn::BitCast(Tag(), hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<Tag>(), shifted)));
+}
+
+/// Computes 2^k exp(r) with |r| ≤ ½ log 2, by Taylor's series to r¹³, whose error is 4e-18.
 HWY_INLINE Pack exp_of(Pack x) {
+  static constexpr std::array kSeries{
+      1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880, 1.0 / 40320,
+      1.0 / 5040,       1.0 / 720,       1.0 / 120,      1.0 / 24,      1.0 / 6,      1.0 / 2};
+  // The first part of log 2 has so few bits that its multiples are exact (Cody and Waite 1980).
+  constexpr double kLog2High = 0x1.62e42feep-1;
+  constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
   // The argument is clamped just beyond where the result underflows to 0 or overflows.
-  const Pack result = hn::Exp(Tag(), hn::Min(hn::Max(x, all(-746)), all(710)));
+  const Pack clamped = hn::Min(hn::Max(x, all(-746)), all(710));
+  const Pack shifted = hn::MulAdd(clamped, all(std::numbers::log2e), all(kRounder));
+  const Pack k = shifted - all(kRounder);
+  const Pack r = hn::NegMulAdd(k, all(kLog2Low), hn::NegMulAdd(k, all(kLog2High), clamped));
+  const Pack series = all(1) + hn::MulAdd(r * r, polynomial(r, kSeries), r);
+  // In two factors, 2^k may be subnormal or infinite.
+  const Pack half = hn::MulAdd(k, all(0.5), all(kRounder));
+  const Pack result = series * power_of_two(half) * power_of_two(shifted - half + all(kRounder));
   return hn::IfThenElse(hn::IsNaN(x), x, result);
 }
 
@@ -96,6 +119,19 @@ HWY_INLINE void pass(std::size_t count, Chunk& out, const auto&... in) {
   }
 }
 
+/// Applies a short formula in place. As below, the last pack is padded.
+template <auto Function>
+void in_place(double* values, std::size_t count) {
+  const std::size_t whole = count / 8 * 8;
+  std::array<double, 8> last{};
+  std::copy(values + whole, values + count, last.begin());
+  for (std::size_t i = 0; i < count; i += hn::Lanes(Tag())) {
+    double* const pack = i < whole ? values + i : last.data() + (i - whole);
+    hn::StoreU(Function(hn::LoadU(Tag(), pack)), Tag(), pack);
+  }
+  std::copy_n(last.begin(), count - whole, values + whole);
+}
+
 /// Runs the passes over each chunk. The last pack is padded, so that every entry goes through the
 /// same instructions.
 template <void (*Passes)(std::size_t, Chunk&)>
@@ -107,11 +143,6 @@ void in_chunks(double* values, std::size_t count) {
     Passes(size, chunk);
     std::copy_n(chunk.begin(), size, values + done);
   }
-}
-
-template <auto Function>
-void one_pass(std::size_t count, Chunk& x) {
-  pass<Function>(count, x, x);
 }
 
 // log Φ(z) is log φ(z) + log R(-z) below zero, and log(1 - φ(z) R(z)) above it. Either case needs
@@ -192,9 +223,9 @@ void quantile_passes(std::size_t count, Chunk& log_p) {
   pass<corrected>(count, log_p, log_p, x, ratio, q);
 }
 
-void exp(double* x, std::size_t n) { in_chunks<one_pass<exp_of>>(x, n); }
-void log(double* x, std::size_t n) { in_chunks<one_pass<log_of>>(x, n); }
-void log1p(double* x, std::size_t n) { in_chunks<one_pass<log1p_of>>(x, n); }
+void exp(double* x, std::size_t n) { in_place<exp_of>(x, n); }
+void log(double* x, std::size_t n) { in_place<log_of>(x, n); }
+void log1p(double* x, std::size_t n) { in_place<log1p_of>(x, n); }
 
 /// Applies the Box-Muller transform to the uniforms u and v, in place.
 void box_muller(double* u, double* v, std::size_t count) {
@@ -207,7 +238,7 @@ void box_muller(double* u, double* v, std::size_t count) {
   }
 }
 
-void mills_ratio(double* x, std::size_t n) { in_chunks<one_pass<mills_ratio_of>>(x, n); }
+void mills_ratio(double* x, std::size_t n) { in_place<mills_ratio_of>(x, n); }
 void log_normal_cdf(double* x, std::size_t n) { in_chunks<log_normal_cdf_passes>(x, n); }
 void normal_quantile_of_log(double* x, std::size_t n) { in_chunks<quantile_passes>(x, n); }
 

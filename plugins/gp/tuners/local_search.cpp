@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpclab/model/solver.hpp"
+#include "mixed_precision.hpp"
 #include "quasi_newton.hpp"
 
 namespace gpclab::tuners {
@@ -16,21 +17,23 @@ constexpr double kStallAllowance = 50;
 // reach.
 constexpr double kApproximateGain = 1e-4;
 
-/// The log evidence and the log prior at a point. It keeps the search's trace and warm start.
+/// The log evidence and the log prior at a point. It keeps the search's trace and warm start. If
+/// `mixed` is null, all is in double precision.
 ObjectiveValue evaluate(LocalSearch& result, const TuningProblem& problem,
                         const SearchSettings& settings, const Vector& point, Vector* gradient,
-                        const Context& context) {
+                        MixedPrecision* mixed, const Context& context) {
   const HyperparameterSpace& space = problem.space;
   std::string warning;
   Context trial = trial_context(context);
   trial.on_warning = [&](const std::string& message) { warning = message; };
   const auto& [process, inference] = result.choices.value();
-  Evaluation at =
-      process.evaluate(*inference, problem.train, space.values(point),
-                       {.wants_gradient = gradient != nullptr,
-                        .wants_predictions = false,
-                        .warm_start = result.warm_start ? &*result.warm_start : nullptr},
-                       trial);
+  const EvaluationRequest request{.wants_gradient = gradient != nullptr,
+                                  .wants_predictions = false,
+                                  .warm_start = result.warm_start ? &*result.warm_start : nullptr};
+  const ParameterValues values = space.values(point);
+  Evaluation at = mixed != nullptr
+                      ? mixed->evaluate(process, *inference, values, request, trial)
+                      : process.evaluate(*inference, problem.train, values, request, trial);
   if (!at.summary.log_evidence || (gradient != nullptr && !at.gradient)) {
     throw NumericalError(warning.empty() ? "the inference method gives no evidence" : warning);
   }
@@ -40,29 +43,41 @@ ObjectiveValue evaluate(LocalSearch& result, const TuningProblem& problem,
   if (settings.warm_start && !at.warm_start.empty()) {
     result.warm_start = std::move(at.warm_start);
   }
+  if (const auto sites =
+          is_large_and_dense(problem) && at.posterior ? at.posterior->sites() : std::nullopt) {
+    result.last_weights = {point, sites->weights};
+  }
   result.approximate_gradient = at.approximate_gradient;
   if (gradient != nullptr) {
     *gradient = space.free_part(*at.gradient);
   }
   context.progress(fmt::format("tuning: log evidence {:.4f}", at.summary.log_evidence->value));
   result.trace.push_back(at.summary.log_evidence->value + space.log_prior(point, gradient));
-  return {result.trace.back(), at.summary.log_evidence->std_error.value_or(
-                                   at.approximate_gradient ? kApproximateGain : 0)};
+  return {result.trace.back(),
+          at.summary.log_evidence->std_error.value_or(
+              at.approximate_gradient ? kApproximateGain : MixedPrecision::rounding(at.summary))};
+}
+
+/// The same, or nothing if inference fails.
+std::optional<ObjectiveValue> try_point(LocalSearch& result, const TuningProblem& problem,
+                                        const SearchSettings& settings, const Vector& point,
+                                        Vector* gradient, MixedPrecision* mixed,
+                                        const Context& context) {
+  try {
+    return evaluate(result, problem, settings, point, gradient, mixed, context);
+  } catch (const NumericalError& error) {
+    if (result.failures++ == 0) {
+      result.first_failure = error.what();
+    }
+    return std::nullopt;
+  }
 }
 
 /// Its objective refers to all the arguments but the start.
 Search search_of(LocalSearch& result, const TuningProblem& problem, const SearchSettings& settings,
                  const Vector& start, const Context& context) {
-  const auto objective = [&](const Vector& point,
-                             Vector* gradient) -> std::optional<ObjectiveValue> {
-    try {
-      return evaluate(result, problem, settings, point, gradient, context);
-    } catch (const NumericalError& error) {
-      if (result.failures++ == 0) {
-        result.first_failure = error.what();
-      }
-      return std::nullopt;
-    }
+  const auto objective = [&](const Vector& point, Vector* gradient) {
+    return try_point(result, problem, settings, point, gradient, nullptr, context);
   };
   return {objective,
           start,
@@ -91,7 +106,8 @@ FixedChoices::FixedChoices(const TuningProblem& problem, const ParameterValues& 
 }
 
 LocalSearch search_from(const TuningProblem& problem, const SearchSettings& settings,
-                        const Vector& start, const Context& context, Matrix curvature) {
+                        const Vector& start, const Context& context, Matrix curvature,
+                        std::vector<Secant> secants) {
   LocalSearch result{.curvature = std::move(curvature)};
   try {
     result.choices.emplace(problem, problem.space.values(start), context);
@@ -99,7 +115,20 @@ LocalSearch search_from(const TuningProblem& problem, const SearchSettings& sett
     return {.maximum = {.evaluations = 1}, .failures = 1, .first_failure = error.what()};
   }
   Search search = search_of(result, problem, settings, start, context);
-  if (result.curvature.size() > 0) {
+  if (is_large_and_dense(problem)) {
+    MixedPrecision mixed(problem);
+    const auto objective = [&](const Vector& point, Vector& gradient, bool exact) {
+      return try_point(result, problem, settings, point, &gradient, exact ? nullptr : &mixed,
+                       context);
+    };
+    result.maximum = maximize_by_bfgs(search, objective, std::move(secants));
+    if (result.maximum.stop != Maximum::Stop::stalled ||
+        result.maximum.slope <= kStallAllowance * settings.tolerance) {
+      return result;
+    }
+    search.start = result.maximum.position;
+    search.max_evaluations -= result.maximum.evaluations;
+  } else if (result.curvature.size() > 0) {
     result.maximum = maximize_nearby(search, result.curvature, settings.tolerance);
     if (result.maximum.stop != Maximum::Stop::stalled) {
       return result;

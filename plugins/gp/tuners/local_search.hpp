@@ -1,6 +1,7 @@
 // One local search for the hyperparameters.
 #pragma once
 
+#include "bfgs.hpp"
 #include "gpclab/model/tuner.hpp"
 
 namespace gpclab::tuners {
@@ -36,13 +37,17 @@ struct LocalSearch {
   std::vector<double> trace{};
   /// The last point that was tried left this.
   std::optional<NamedArrays> warm_start{};
+  /// That point and the weights of its posterior, if the problem is large and dense.
+  std::optional<std::pair<Vector, Matrix>> last_weights{};
   /// Minus the Hessian at the maximum, if the search has estimated it.
   Matrix curvature{};
 };
 
-/// A start that is known to be near the peak comes with a guess of the curvature there.
+/// A start that is known to be near the peak comes with a guess of the curvature there. That is a
+/// matrix or, if the problem is large and dense, some secants.
 LocalSearch search_from(const TuningProblem& problem, const SearchSettings& settings,
-                        const Vector& start, const Context& context, Matrix curvature = {});
+                        const Vector& start, const Context& context, Matrix curvature = {},
+                        std::vector<Secant> secants = {});
 
 /// Estimates the curvature where a search ended, if it has not done so. That may fail.
 void add_curvature(LocalSearch& search, const TuningProblem& problem,

@@ -9,8 +9,10 @@
 #include "featureless.hpp"
 #include "gpclab/base/parallel.hpp"
 #include "local_search.hpp"
+#include "mixed_precision.hpp"
 #include "starts.hpp"
 #include "subset.hpp"
+#include "subset_start.hpp"
 
 namespace gpclab::tuners {
 namespace {
@@ -66,6 +68,10 @@ LocalSearch first_search(const TuningProblem& problem, const SearchSettings& set
   constexpr double kClearGain = 20;
   // More rows in the same region tell less than as many in a new one would.
   constexpr double kCurvatureGrowth = 4;
+  if (is_large_and_dense(problem)) {
+    InformedStart start = start_from_subset(problem, settings.max_evaluations, context);
+    return search_from(problem, settings, start.point, context, {}, std::move(start.secants));
+  }
   const Index count = problem.train.size() / kRatio;
   if (problem.process.solver && problem.inference->has_gradient() && count >= kFewestRows) {
     Process process = problem.process;
@@ -110,13 +116,14 @@ Searches search_finer_scales(const TuningProblem& problem, const Starts& starts,
   }
   const Context trial = trial_context(context);
   const double featureless = featureless_log_evidence(*problem.process.likelihood, problem.train);
+  MixedPrecision mixed(problem);
   const auto gain_at = [&](const Vector& point) {
     ++all.evaluations;
     const ParameterValues values = space.values(point);
     try {
       const FixedChoices fixed(problem, values, context);
-      const Evaluation at = fixed.process.evaluate(*fixed.inference, problem.train, values,
-                                                   {.wants_predictions = false}, trial);
+      const Evaluation at = mixed.evaluate(fixed.process, *fixed.inference, values,
+                                           {.wants_predictions = false}, trial);
       if (at.summary.log_evidence) {
         return at.summary.log_evidence->value - featureless;
       }
@@ -124,20 +131,26 @@ Searches search_finer_scales(const TuningProblem& problem, const Starts& starts,
     }
     return -std::numeric_limits<double>::infinity();
   };
-  const auto finer_than = [&](const LocalSearch& last) -> FinerStart {
+  const auto residuals_at = [&](const LocalSearch& last) -> Matrix {
+    const Vector& top = last.maximum.position;
+    if (last.last_weights && last.last_weights->first == top) {
+      return starts.residuals(last.last_weights->second);
+    }
     ++all.evaluations;
+    const auto posterior =
+        last.choices->process
+            .evaluate(*last.choices->inference, problem.train, space.values(top),
+                      {.warm_start = last.warm_start ? &*last.warm_start : nullptr}, trial)
+            .posterior;
+    return posterior ? starts.residuals(*posterior, top) : Matrix();
+  };
+  const auto finer_than = [&](const LocalSearch& last) -> FinerStart {
     const Maximum& top = last.maximum;
     try {
-      auto posterior =
-          last.choices->process
-              .evaluate(*last.choices->inference, problem.train, space.values(top.position),
-                        {.warm_start = last.warm_start ? &*last.warm_start : nullptr}, trial)
-              .posterior;
-      if (!posterior) {
+      const Matrix residuals = residuals_at(last);
+      if (residuals.size() == 0) {
         return {};
       }
-      const Matrix residuals = starts.residuals(*posterior, top.position);
-      posterior.reset();  // It may be as large as the evaluations to come.
       return starts.finer(
           {top.position, top.value - space.log_prior(top.position, nullptr) - featureless,
            residuals},

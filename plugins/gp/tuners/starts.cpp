@@ -117,9 +117,11 @@ std::vector<double> Starts::scores(const Positions& scales, const Matrix& residu
 }
 
 // The weights of a posterior with sites are the likelihood's slopes, averaged over that posterior.
+Matrix Starts::residuals(const Matrix& weights) const { return weights(scan_.rows(), Eigen::all); }
+
 Matrix Starts::residuals(const Posterior& posterior, const Vector& point) const {
   if (const auto sites = posterior.sites()) {
-    return sites->weights(scan_.rows(), Eigen::all);
+    return residuals(sites->weights);
   }
   constexpr Index kBatch = 256;
   const ParameterValues values = space_.values(point);

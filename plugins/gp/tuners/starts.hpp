@@ -37,6 +37,8 @@ class Starts {
 
   /// What the posterior at a point leaves unexplained, with a column for each latent function.
   [[nodiscard]] Matrix residuals(const Posterior& posterior, const Vector& point) const;
+  /// The same, from the weights of a posterior with sites.
+  [[nodiscard]] Matrix residuals(const Matrix& weights) const;
 
   /// The start with those length scales shortened to a pattern that the optimum leaves unexplained.
   /// `gain_at` is a point's Optimum::gain, or -∞ if it has none.

@@ -36,6 +36,16 @@ class SiteSystem {
   [[nodiscard]] virtual std::shared_ptr<const Posterior> posterior(Vector weights) && = 0;
 };
 
+/// How far the sites are from their fixed point, between two sweeps.
+struct SweepProgress {
+  /// The precisions that the method would give the sites now.
+  const Vector& next_precision;
+  /// The furthest that such an update would move a marginal, in standard deviations.
+  double residual;
+  /// The residual at which the method stops.
+  double tolerance;
+};
+
 /// The approximation q(f) ∝ N(f; m, K) Π site_i(f_i), while its sites are updated. All start flat.
 class SiteSweeps {
  public:
@@ -58,6 +68,15 @@ class SiteSweeps {
 
   /// Takes the sites of a warm start, none of which is negative. The default does so in a sweep.
   virtual void start_from(const Vector& precision, const Vector& shift, const Context& context);
+
+  /// A method that calls this before the first sweep and after each lets the sweeps save work. The
+  /// marginals need then be only as accurate as the residual or the tolerance, whichever is larger.
+  /// It returns true if it had to correct them.
+  virtual bool adapt(const SweepProgress& /*progress*/, const Context& /*context*/) {
+    return false;
+  }
+  /// Whether `adapt` is worth calling.
+  [[nodiscard]] virtual bool can_adapt() const { return false; }
 
   /// Whether a sweep shows its rule the marginals from before the sweep, for every site.
   [[nodiscard]] virtual bool is_simultaneous() const { return false; }
@@ -96,6 +115,10 @@ class CovarianceOperator {
   /// How many products with K cost as much as `with_sites`. If that is many, Laplace's method takes
   /// most of its steps by conjugate gradients.
   [[nodiscard]] virtual Index factorization_cost() const { return 0; }
+
+  /// The operator's own errors move the latent values by about this much, so a method need not
+  /// meet a smaller tolerance.
+  [[nodiscard]] virtual double resolution() const { return 0; }
 
   /// This is asked at the final sites, and may add diagnostics or warn. If it returns false, the
   /// method starts again with the dense solver.
@@ -154,7 +177,11 @@ class Solver : public Component {
   /// The solver that holds a root of K if its numerical rank r is far below n, as that of a linear
   /// kernel or of a smooth one on few features is. It then takes O(n r²), and is dense otherwise.
   static const std::shared_ptr<const Solver>& low_rank();
-  /// The solver that the user named or, if that is null, one of those two.
+  /// The same, but a dense K and its factors are held in single precision, which halves the work.
+  /// It serves the early steps of a search. The diagnostic "rounding" estimates the error of the
+  /// log evidence.
+  static const std::shared_ptr<const Solver>& single_precision();
+  /// The solver that the user named or, if that is null, `low_rank` or `dense`.
   static const Solver& chosen(const Solver* named, bool may_use_root) {
     return named != nullptr ? *named : *(may_use_root ? low_rank() : dense());
   }

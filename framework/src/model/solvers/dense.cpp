@@ -6,7 +6,7 @@
 
 #include "base/memory.hpp"
 #include "gpclab/model/sites.hpp"
-#include "model/solvers/sequential_sweeps.hpp"
+#include "model/solvers/dense_sweeps.hpp"
 
 namespace gpclab {
 namespace {
@@ -52,13 +52,7 @@ class DenseSolver final : public Solver {
  public:
   [[nodiscard]] std::unique_ptr<const CovarianceOperator> covariance(
       const CovarianceRequest& request, const Context& /*context*/) const override {
-    const auto n = static_cast<double>(request.train.size());
-    if (const double matrices = request.wants_adjoint ? 3 : 2; matrices_that_fit(n) < matrices) {
-      throw NumericalError(
-          fmt::format("the kernel matrix is not of low rank, so the fit would need over {} of "
-                      "memory, and there is {}; use a sparse model",
-                      bytes_text(matrices * sizeof(double) * n * n), bytes_text(memory_limit())));
-    }
+    require_room_for_dense(request);
     return std::make_unique<DenseCovariance>(request.prior.gram(request.train), request.prior,
                                              request.train);
   }
@@ -72,6 +66,16 @@ class DenseSolver final : public Solver {
 };
 
 }  // namespace
+
+void require_room_for_dense(const CovarianceRequest& request) {
+  const auto n = static_cast<double>(request.train.size());
+  if (const double matrices = request.wants_adjoint ? 3 : 2; matrices_that_fit(n) < matrices) {
+    throw NumericalError(
+        fmt::format("the kernel matrix is not of low rank, so the fit would need over {} of "
+                    "memory, and there is {}; use a sparse model",
+                    bytes_text(matrices * sizeof(double) * n * n), bytes_text(memory_limit())));
+  }
+}
 
 std::shared_ptr<const Posterior> restore_sites(const Solver& solver, const Problem& problem,
                                                const NamedArrays& saved, const Context& context) {
@@ -95,7 +99,7 @@ std::unique_ptr<SiteSystem> DenseCovariance::with_sites(Vector precision) const 
 }
 
 std::unique_ptr<SiteSweeps> DenseCovariance::sweeps(const Vector& mean) const {
-  return std::make_unique<SequentialSweeps>(mean, gram_);
+  return std::make_unique<DenseSweeps>(mean, &gram_.lower);
 }
 
 }  // namespace gpclab

@@ -13,6 +13,9 @@ inline Index products_per_factor(Index order) {
   return std::max(std::min<Index>(order / 20, 35), order / 60);
 }
 
+/// Throws NumericalError if a dense fit would not fit in memory.
+void require_room_for_dense(const CovarianceRequest& request);
+
 /// Factorises the saved sites again under that solver.
 std::shared_ptr<const Posterior> restore_sites(const Solver& solver, const Problem& problem,
                                                const NamedArrays& saved, const Context& context);

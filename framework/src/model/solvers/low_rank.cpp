@@ -12,6 +12,7 @@
 #include "gpclab/model/sparse.hpp"
 #include "model/solvers/dense.hpp"
 #include "model/solvers/sequential_sweeps.hpp"
+#include "model/solvers/single_precision.hpp"
 
 namespace gpclab {
 namespace {
@@ -120,6 +121,9 @@ std::optional<Index> sample_rank(const Prior& prior, const Inputs& train, Index 
 
 class LowRankSolver final : public Solver {
  public:
+  /// The flag says in which precision a K of high rank is held.
+  explicit LowRankSolver(bool is_single) : is_single_(is_single) {}
+
   [[nodiscard]] std::unique_ptr<const CovarianceOperator> covariance(
       const CovarianceRequest& request, const Context& context) const override {
     const Index most = largest_rank(request.train.size(), 3);  // A fit holds up to three.
@@ -130,7 +134,8 @@ class LowRankSolver final : public Solver {
                                                    std::move(left_out));
       }
     }
-    return dense()->covariance(request, context);
+    return is_single_ ? single_precision_covariance(request)
+                      : dense()->covariance(request, context);
   }
 
   [[nodiscard]] std::shared_ptr<const Posterior> restore(const Problem& problem,
@@ -148,12 +153,20 @@ class LowRankSolver final : public Solver {
     return sizeof(double) * size.rows *
            (rank ? std::min(3 * static_cast<double>(*rank + 8), size.rows) : size.rows);
   }
+
+ private:
+  bool is_single_;
 };
 
 }  // namespace
 
 const std::shared_ptr<const Solver>& Solver::low_rank() {
-  static const std::shared_ptr<const Solver> solver = std::make_shared<LowRankSolver>();
+  static const std::shared_ptr<const Solver> solver = std::make_shared<LowRankSolver>(false);
+  return solver;
+}
+
+const std::shared_ptr<const Solver>& Solver::single_precision() {
+  static const std::shared_ptr<const Solver> solver = std::make_shared<LowRankSolver>(true);
   return solver;
 }
 
@@ -184,7 +197,7 @@ std::unique_ptr<SiteSystem> LowRankCovariance::with_sites(Vector precision) cons
 }
 
 std::unique_ptr<SiteSweeps> LowRankCovariance::sweeps(const Vector& mean) const {
-  return std::make_unique<SequentialSweeps>(mean, root_);
+  return std::make_unique<RootSweeps>(mean, root_);
 }
 
 Index LowRankCovariance::factorization_cost() const { return products_per_factor(root_.rows()); }

@@ -7,22 +7,9 @@
 
 namespace gpclab {
 
-SequentialSweeps::SequentialSweeps(const Vector& mean, const Symmetric& gram)
-    : SiteSweeps(mean.size()),
-      prior_mean_(mean),
-      mean_(mean),
-      covariance_{copy_lower(gram.lower)} {}
-
-SequentialSweeps::SequentialSweeps(const Vector& mean, const Matrix& root)
-    : SiteSweeps(mean.size()),
-      prior_mean_(mean),
-      root_(&root),
-      mean_(Vector::Zero(root.rows())),
-      covariance_{Matrix::Identity(root.rows(), root.rows())} {}
-
 void SequentialSweeps::sweep(const Rule& rule, const Context& context) {
-  const auto by_site = [&](Index i, const VectorView& means, const MatrixView& covariance) {
-    return rule(i, {means[0], covariance(0, 0)});
+  const auto by_site = [&](Index i, const VectorView& means, const Diagonal& variances) {
+    return rule(i, {means[0], variances[0]});
   };
   sweep_blocks(by_site, context);
 }
@@ -32,36 +19,17 @@ void SequentialSweeps::sweep_in_batches(const BatchRule& rule, const Context& co
   const Index most = std::clamp<Index>(precision_.size() / 16, 1, 64);
   std::vector<Site> batch;
   Index first = 0;
-  const auto by_batch = [&](Index i, const VectorView& means, const MatrixView& covariance) {
+  const auto by_batch = [&](Index i, const VectorView& means, const Diagonal& variances) {
     if (i == first + std::ssize(batch)) {
-      std::vector<Gaussian> marginals(std::min(most, means.size()));
-      for (Index k = 0; k < std::ssize(marginals); ++k) {
-        marginals[k] = {means[k], covariance(k, k)};
-      }
-      batch = rule(first = i, marginals);
+      const Index count = std::min(most, means.size());
+      batch = rule(first = i, gaussians(means.head(count), variances.head(count)));
     }
-    return if_proper(i, batch[i - first], {means[0], covariance(0, 0)});
+    return if_proper(i, batch[i - first], {means[0], variances[0]});
   };
   sweep_blocks(by_batch, context);
 }
 
-void SequentialSweeps::sweep_blocks(const BlockRule& rule, const Context& context) {
-  // Wider blocks make faster products, until the work within a block begins to count.
-  const Index n = precision_.size();
-  const Index block = std::clamp<Index>(mean_.size() / 128 * 16, 16, 128);
-  for (Index begin = 0; begin < n; begin += block) {
-    context.checkpoint();
-    update_block(begin, std::min(block, n - begin), rule);
-  }
-}
-
-std::vector<Gaussian> SequentialSweeps::marginals() const {
-  Vector mean = mean_;
-  Vector variance = covariance_.lower.diagonal();
-  if (root_ != nullptr) {
-    mean = prior_mean_ + product(*root_, Use::transposed, mean_, Use::plain);
-    variance = feature_covariance(covariance_, *root_);
-  }
+std::vector<Gaussian> SequentialSweeps::gaussians(const Vector& mean, const Vector& variance) {
   std::vector<Gaussian> all(mean.size());
   for (Index i = 0; i < mean.size(); ++i) {
     all[i] = {mean[i], variance[i]};
@@ -73,28 +41,16 @@ std::vector<Gaussian> SequentialSweeps::marginals() const {
 // column k of the covariance, g = 1 / (1 + Δτ s_k), c = g Δτ and d = g (Δν - Δτ mean_k). One at a
 // time, such updates wait for memory. So they are made on the block's own square, which is all that
 // the next site needs, and then on everything else at once. The columns s that they would have met
-// are Q = Σ L⁻ᵀ, where L is unit lower triangular and holds each c s below its diagonal.
-void SequentialSweeps::update_block(Index begin, Index count, const BlockRule& rule) {
-  Matrix columns;  // This is the covariance of all that is held with the block's latent values.
-  Matrix square;
-  Vector mean;
-  if (root_ == nullptr) {
-    columns = covariance_.columns(begin, count);
-    square = columns.middleRows(begin, count);
-    mean = mean_.segment(begin, count);
-  } else {
-    const MatrixView features = root_->middleCols(begin, count);
-    columns = covariance_.times(features);
-    square = product(features, Use::transposed, columns, Use::plain);
-    mean =
-        prior_mean_.segment(begin, count) + product(features, Use::transposed, mean_, Use::plain);
-  }
-
-  Vector c(count);
-  Vector d(count);
+// are Q = S L⁻ᵀ, where L is unit lower triangular and holds each c s below its diagonal.
+SequentialSweeps::BlockUpdate SequentialSweeps::update_block(Index begin, Vector mean,
+                                                             Matrix covariance,
+                                                             const BlockRule& rule) {
+  const Index count = mean.size();
+  BlockUpdate update{std::move(covariance), Vector(count), Vector(count)};
+  auto& [square, c, d] = update;
   for (Index k = 0; k < count; ++k) {
     const Index i = begin + k;
-    const Site next = rule(i, mean.tail(count - k), square.bottomRightCorner(count - k, count - k));
+    const Site next = rule(i, mean.tail(count - k), square.diagonal().tail(count - k));
     const double precision_change = next.precision - std::exchange(precision_[i], next.precision);
     const double shift_change = next.shift - std::exchange(shift_[i], next.shift);
     const double g = 1 / (1 + precision_change * square(k, k));
@@ -108,10 +64,36 @@ void SequentialSweeps::update_block(Index begin, Index count, const BlockRule& r
     s *= c[k];
     square(k, k) = 1;
   }
+  return update;
+}
 
-  solve_triangular(Side::right, square, Use::transposed, columns);
-  multiply(1, columns, Use::plain, d, Use::plain, 1, mean_);
-  covariance_.add_outer_products(columns, -c);
+RootSweeps::RootSweeps(const Vector& mean, const Matrix& root)
+    : SequentialSweeps(mean.size()),
+      prior_mean_(mean),
+      root_(root),
+      mean_(Vector::Zero(root.rows())),
+      covariance_{Matrix::Identity(root.rows(), root.rows())} {}
+
+std::vector<Gaussian> RootSweeps::marginals() const {
+  return gaussians(prior_mean_ + product(root_, Use::transposed, mean_, Use::plain),
+                   feature_covariance(covariance_, root_));
+}
+
+void RootSweeps::sweep_blocks(const BlockRule& rule, const Context& context) {
+  const Index block = block_size(mean_.size());
+  for (Index begin = 0; begin < root_.cols(); begin += block) {
+    context.checkpoint();
+    const MatrixView features = root_.middleCols(begin, std::min(block, root_.cols() - begin));
+    Matrix columns = covariance_.times(features);
+    const BlockUpdate update =
+        update_block(begin,
+                     prior_mean_.segment(begin, features.cols()) +
+                         product(features, Use::transposed, mean_, Use::plain),
+                     product(features, Use::transposed, columns, Use::plain), rule);
+    solve_triangular(Side::right, update.lower, Use::transposed, columns);
+    multiply(1, columns, Use::plain, update.d, Use::plain, 1, mean_);
+    covariance_.add_outer_products(columns, -update.c);
+  }
 }
 
 }  // namespace gpclab

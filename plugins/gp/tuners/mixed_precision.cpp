@@ -1,0 +1,45 @@
+#include "mixed_precision.hpp"
+
+#include "gpclab/model/solver.hpp"
+
+namespace gpclab::tuners {
+
+bool is_large_and_dense(const TuningProblem& problem) {
+  constexpr Index kFewestRows = 600;
+  // Under other likelihoods, a small error can lead inference to another mode.
+  const Likelihood& likelihood = *problem.process.likelihood;
+  return problem.train.size() >= kFewestRows && !problem.process.solver &&
+         likelihood.log_concave() && problem.inference->has_gradient() &&
+         problem.inference->uses_solver(likelihood);
+}
+
+MixedPrecision::MixedPrecision(const TuningProblem& problem)
+    : train_(problem.train), may_round_(is_large_and_dense(problem)) {}
+
+Evaluation MixedPrecision::evaluate(const Process& process, const Inference& inference,
+                                    const ParameterValues& values, const EvaluationRequest& request,
+                                    const Context& context) {
+  if (may_round_) {
+    Process single = process;
+    single.solver = Solver::single_precision();
+    try {
+      Evaluation found = single.evaluate(inference, train_, values, request, context.quiet());
+      // A method that finds the solver too rough has taken the dense one.
+      may_round_ = rounding(found.summary) > 0 || found.summary.diagnostics.contains("rank");
+      if (found.summary.status == Status::converged) {
+        return found;
+      }
+    } catch (const NumericalError&) {  // NOLINT(bugprone-empty-catch): double precision follows.
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the method does its own algebra.
+    }
+    may_round_ = false;
+  }
+  return process.evaluate(inference, train_, values, request, context);
+}
+
+double MixedPrecision::rounding(const Summary& summary) {
+  const auto found = summary.diagnostics.find("rounding");
+  return found != summary.diagnostics.end() ? found->second : 0;
+}
+
+}  // namespace gpclab::tuners
