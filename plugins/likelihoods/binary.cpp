@@ -14,6 +14,21 @@ Array applied(void (*function)(std::span<double>), Array x) {
   return x;
 }
 
+/// The nodes and weights of the trapezoid rule for a standard normal, with 2 `half` + 1 points on
+/// ±8.5. `half` is below 128.
+const std::pair<Array, Array>& normal_rule(Index half) {
+  static const auto rules = [] {
+    std::array<std::pair<Array, Array>, 128> all;
+    for (Index k = 0; auto& [x, weights] : all) {
+      x = Array::LinSpaced(2 * k++ + 1, -8.5, 8.5);
+      weights = applied(vectorized::exp, -0.5 * x.square());
+      weights /= weights.sum();
+    }
+    return all;
+  }();
+  return rules.at(half);
+}
+
 /// Handles the sign of the label, for any link with link(z) + link(-z) = 1.
 class Link : public SmoothLikelihood {
  public:
@@ -42,9 +57,7 @@ class Link : public SmoothLikelihood {
       return {at.value + base.variance * at.second / 2, at.first, at.second};
     }
     const auto half = static_cast<Index>(8.5 * std::max(1.4, 1.8 * sd)) + 1;
-    const Array x = Array::LinSpaced(2 * half + 1, -8.5, 8.5);
-    Array weights = applied(vectorized::exp, -0.5 * x.square());
-    weights /= weights.sum();
+    const auto& [x, weights] = normal_rule(half);
     const Array z = y.sign() * base.mean + sd * x;
     const Array slopes = weights * log_link_slopes(z);
     return {(weights * log_links(z)).sum(), y.sign() * slopes.sum(),

@@ -144,13 +144,17 @@ class Bootstrap final : public BoxSampler {
         order_(options["order"].text()) {}
 
   [[nodiscard]] Solution infer(const Problem& problem, const Context& context) const override {
-    const auto sample_group = [&](const GroupRequest& request, const Context& own) {
-      const auto& [geometry, particles, wants_particles] = request;
-      BootstrapStepper stepper(geometry, particles, own.random, soft_);
-      Matrix whitened = run_group(geometry.prior_root, particles, stepper, wants_particles, own);
-      return Group{stepper.log_estimate(),
-                   Vector::Constant(particles, 1 / static_cast<double>(particles)),
-                   wants_particles ? std::move(whitened) : Matrix()};
+    const auto sample_group = [&](const Geometry& geometry, const GroupRequest& request,
+                                  const Context& given) {
+      const Index particles = request.particles;
+      return request.one_by_one(given, [&](const Context& own) {
+        BootstrapStepper stepper(geometry, particles, own.random, soft_);
+        Matrix whitened =
+            run_group(geometry.prior_root, particles, stepper, request.wants_particles, own);
+        return Group{stepper.log_estimate(),
+                     Vector::Constant(particles, 1 / static_cast<double>(particles)),
+                     request.wants_particles ? std::move(whitened) : Matrix()};
+      });
     };
     const OrthantForm form(problem);
     std::vector<Index> order;

@@ -77,7 +77,8 @@ double BoxSampler::memory(const ProblemSize& size) const {
   const double variables = size.rows * std::max(size.latents - 1, 1.0);
   const Index kept =
       budget_.target_error ? budget_.kept_samples : std::min(budget_.samples, budget_.kept_samples);
-  const Index group = std::min(budget_.largest_group, block_count(budget_.samples, budget_.groups));
+  const Index group = std::clamp(block_count(budget_.samples, budget_.groups), kParticlesTogether,
+                                 std::max(budget_.largest_group, kParticlesTogether));
   const double each_thread =
       static_cast<double>(2 * group) + (size.wants_gradient ? 2 * variables : 0);
   return sizeof(double) * variables *

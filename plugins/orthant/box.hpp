@@ -6,14 +6,11 @@
 
 namespace gpclab::orthant {
 
-struct GroupRequest {
-  const Geometry& geometry;
-  Index particles;
-  bool wants_particles;
-};
+using GroupSampler =
+    std::function<std::vector<Group>(const Geometry&, const GroupRequest&, const Context&)>;
 
-/// Samples one group, with the context's random stream.
-using GroupSampler = std::function<Group(const GroupRequest&, const Context&)>;
+/// Small groups are sampled together up to this many particles, so that they share their products.
+inline constexpr Index kParticlesTogether = 512;
 
 class Box final : public Integrand {
  public:
@@ -22,9 +19,12 @@ class Box final : public Integrand {
   [[nodiscard]] Index dimension() const override { return geometry_.size(); }
   [[nodiscard]] Index fewest_particles() const override { return geometry_.has_sites() ? 2 : 1; }
   [[nodiscard]] bool is_probability() const override { return true; }
-  [[nodiscard]] Group sample(Index particles, bool wants_particles,
-                             const Context& context) const override {
-    return sample_group_({geometry_, particles, wants_particles}, context);
+  [[nodiscard]] Index groups_together(Index particles) const override {
+    return geometry_.has_sites() ? std::max<Index>(kParticlesTogether / particles, 1) : 1;
+  }
+  [[nodiscard]] std::vector<Group> sample(const GroupRequest& request,
+                                          const Context& context) const override {
+    return sample_group_(geometry_, request, context);
   }
   [[nodiscard]] GroupGradient gradient(const Group& group) const override;
   [[nodiscard]] PriorAdjoint adjoint(const Vector& mean, Matrix matrix) const override;

@@ -6,7 +6,16 @@ namespace gpclab::orthant {
 namespace {
 
 /// Reverses the order of the variables of a lower triangle, and transposes it to keep it lower.
-Matrix reversed(const Matrix& lower) { return lower.reverse().transpose(); }
+Matrix reversed(const Matrix& lower) {
+  const Index n = lower.rows();
+  Matrix result = allocate(n, n);
+  parallel_blocks(n, 16, [&](Index begin, Index count) {
+    result.middleCols(begin, count).topRows(begin).setZero();
+    result.middleCols(begin, count).bottomRows(n - begin) =
+        lower.block(n - begin - count, 0, count, n - begin).reverse().transpose();
+  });
+  return result;
+}
 
 }  // namespace
 

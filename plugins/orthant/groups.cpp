@@ -30,34 +30,55 @@ ParticleGroups::ParticleGroups(const Problem& problem, const Integrand& integran
   }
 }
 
-void ParticleGroups::grow(Index total, const Context& context) {
-  while (size() < total) {
-    // A group's gradient is a square matrix, so only a few are held at once.
-    const Index count = std::min(total - size(), (gradient_ ? 1 : 64) * thread_count());
-    std::vector<Group> groups(count);
-    std::vector<std::optional<GroupGradient>> gradients(count);
-    parallel_for(count, [&](Index k) {
-      const Index index = size() + k;
-      Context own = context;
-      own.random = context.random.fork("groups").fork(index);
-      Group& group = groups[k] =
-          integrand_.sample(group_size_, gradient_ || index < kept_groups_, own);
-      if (gradient_ && group.log_estimate != kCollapsed) {
-        gradients[k] = integrand_.gradient(group);
-      }
-      if (index >= kept_groups_) {
-        group.whitened = Matrix();
-      } else if (kept_size_ < group_size_) {
-        thin(group, kept_size_, own.random.fork("thinning"));
+std::vector<Group> ParticleGroups::sample(Index count, const Context& context) const {
+  std::vector<Group> groups(count);
+  parallel_blocks(count, integrand_.groups_together(group_size_), [&](Index begin, Index together) {
+    const Index first = size() + begin;
+    std::vector<RandomStream> streams(together);
+    std::ranges::generate(streams, [&, index = first]() mutable {
+      return context.random.fork("groups").fork(index++);
+    });
+    std::ranges::move(
+        integrand_.sample({streams, group_size_, gradient_ || first < kept_groups_}, context),
+        groups.begin() + begin);
+  });
+  return groups;
+}
+
+// A group's gradient is a square matrix, so only a few are held at once.
+void ParticleGroups::add_gradients(std::span<const Group> groups) {
+  while (gradient_ && !groups.empty()) {
+    std::vector<std::optional<GroupGradient>> some(std::min(thread_count(), std::ssize(groups)));
+    parallel_for(std::ssize(some), [&](Index k) {
+      if (groups[k].log_estimate != kCollapsed) {
+        some[k] = integrand_.gradient(groups[k]);
       }
     });
-    for (Index k = 0; k < count; ++k) {
-      log_estimates_.push_back(groups[k].log_estimate);
-      if (gradients[k]) {
-        gradient_->add(groups[k].log_estimate, std::move(*gradients[k]));
+    for (std::size_t k = 0; k < some.size(); ++k) {
+      if (auto& found = some[k]) {
+        gradient_->add(groups[k].log_estimate, std::move(*found));
       }
-      if (size() <= kept_groups_) {
-        kept_.push_back(std::move(groups[k]));
+    }
+    groups = groups.subspan(some.size());
+  }
+}
+
+void ParticleGroups::grow(Index total, const Context& context) {
+  while (size() < total) {
+    // Groups that have their particles take memory until they are thinned or dropped.
+    const bool are_large = gradient_ || (size() < kept_groups_ && kept_size_ < group_size_);
+    const Index most =
+        (are_large ? 1 : 16) * thread_count() * integrand_.groups_together(group_size_);
+    std::vector<Group> groups = sample(std::min(total - size(), most), context);
+    add_gradients(groups);
+    for (Group& group : groups) {
+      const Index index = size();
+      log_estimates_.push_back(group.log_estimate);
+      if (index < kept_groups_) {
+        if (kept_size_ < group_size_) {
+          thin(group, kept_size_, context.random.fork("groups").fork(index).fork("thinning"));
+        }
+        kept_.push_back(std::move(group));
       }
     }
     context.progress(

@@ -20,6 +20,23 @@ struct Group {
   Matrix whitened{};
 };
 
+/// Asks for an independent group from each random stream.
+struct GroupRequest {
+  std::span<const RandomStream> streams;
+  Index particles;
+  bool wants_particles;
+
+  /// Calls sample(context) for each stream in turn.
+  [[nodiscard]] std::vector<Group> one_by_one(Context context, const auto& sample) const {
+    std::vector<Group> groups;
+    for (const RandomStream& stream : streams) {
+      context.random = stream;
+      groups.push_back(sample(context));
+    }
+    return groups;
+  }
+};
+
 /// An evidence, as a sampler sees it.
 class Integrand {
  public:
@@ -32,9 +49,10 @@ class Integrand {
   /// Whether it is the probability of a box, which may be all but 1.
   [[nodiscard]] virtual bool is_probability() const { return false; }
 
-  /// Samples one group, with the context's random stream.
-  [[nodiscard]] virtual Group sample(Index particles, bool wants_particles,
-                                     const Context& context) const = 0;
+  /// How many groups of this size are best sampled together.
+  [[nodiscard]] virtual Index groups_together(Index /*particles*/) const { return 1; }
+  [[nodiscard]] virtual std::vector<Group> sample(const GroupRequest& request,
+                                                  const Context& context) const = 0;
   [[nodiscard]] virtual GroupGradient gradient(const Group& group) const = 0;
   /// Turns the average of the groups' gradients into the prior's adjoint.
   [[nodiscard]] virtual PriorAdjoint adjoint(const Vector& mean, Matrix matrix) const = 0;
@@ -63,6 +81,10 @@ class ParticleGroups {
   [[nodiscard]] Particles take_particles();
 
  private:
+  /// Samples the next groups.
+  [[nodiscard]] std::vector<Group> sample(Index count, const Context& context) const;
+  void add_gradients(std::span<const Group> groups);
+
   const Problem& problem_;
   const Integrand& integrand_;
   Index group_size_;

@@ -22,51 +22,64 @@ constexpr double kSiteStrength = 2.0 / 3;
 constexpr Index kParticlesPerWide = 8;
 
 /// Draws each variable from its conditional under q, with its own site replaced by its true bounds.
+/// It advances a group for each random stream, and their particles lie one group after another.
 class GuidedStepper final : public Stepper {
  public:
-  GuidedStepper(const Geometry& geometry, Proposal proposal, Index particles, RandomStream random)
+  GuidedStepper(const Geometry& geometry, Proposal proposal, Index group_size,
+                std::vector<RandomStream> streams)
       : geometry_(geometry),
         proposal_(proposal),
-        random_(random),
-        log_estimate_(geometry.log_scale(proposal)),
-        log_weights_(Array::Zero(particles)),
-        weights_(Array::Ones(particles)),
-        site_energy_(Vector::Zero(particles)) {}
+        group_size_(group_size),
+        streams_(std::move(streams)),
+        log_estimates_(Array::Constant(std::ssize(streams_), geometry.log_scale(proposal))),
+        log_weights_(Array::Zero(group_size * log_estimates_.size())),
+        site_energy_(Vector::Zero(log_weights_.size())) {}
 
   Ancestors advance(Index i, VectorSpan column) override {
     // N(x; m, s²) / t(x) is a multiple of N(x; m', s'²), whose mass in the box is the weight.
     const double s = geometry_.root(proposal_)(i, i);
     const double sd = 1 / std::sqrt(geometry_.free_precision(proposal_, i));
     const auto m = column.array();
-    const auto centre = (m * (1 / (s * s)) - geometry_.site_slope[i]) * sd;  // m' / s'
+    centre_ = (m * (1 / (s * s)) - geometry_.site_slope[i]) * sd;
     const Interval box{geometry_.lower[i] / sd, geometry_.upper[i] / sd};
-    truncate(box, centre);
-    log_weights_ += log_mass_ + 0.5 * (centre.square() - (m * (1 / s)).square());
-    log_estimate_ += std::log(sd / s);
+    truncate(box, centre_);
+    log_weights_ += log_mass_ + 0.5 * (centre_.square() - (m * (1 / s)).square());
+    log_estimates_ += std::log(sd / s);
 
     Ancestors ancestors = resample_if_degenerate();
     if (!ancestors.empty()) {
       copy_from_ancestors(ancestors, column);
       copy_from_ancestors(ancestors, site_energy_);
-      truncate(box, centre);
+      for (Array* const part : {&centre_, &mirror_, &log_top_}) {
+        copy_from_ancestors(ancestors, part->matrix());
+      }
+      if (two_sided_) {
+        copy_from_ancestors(ancestors, excluded_.matrix());
+      }
     }
     draw();
-    draws_ = (centre + draws_) * sd;
+    draws_ = (centre_ + draws_) * sd;
     site_energy_.array() += geometry_.site_precision[i] / 2 * draws_.square();
     column = (draws_ - m) * (1 / s);
     return ancestors;
   }
 
-  /// The weights sum to the estimate of Z.
-  [[nodiscard]] Array log_weights() const {
-    return log_weights_ + (log_estimate_ - std::log(static_cast<double>(log_weights_.size())));
+  /// A group's weights sum to its estimate of Z.
+  [[nodiscard]] Array log_weights(Index group) const {
+    return of_group(log_weights_, group) +
+           (log_estimates_[group] - std::log(static_cast<double>(group_size_)));
   }
-  [[nodiscard]] const Vector& site_energy() const { return site_energy_; }
+  [[nodiscard]] Array site_energy(Index group) const { return of_group(site_energy_, group); }
 
  private:
+  template <class All>
+  [[nodiscard]] auto of_group(All& all, Index group) const -> decltype(all.segment(0, 0)) {
+    return all.segment(group * group_size_, group_size_);
+  }
+
   /// Computes the mass of N(centre, 1) in the box. Each particle's interval is mirrored if
   /// necessary, to lie mostly below its centre, where log Φ and its inverse are accurate.
-  void truncate(const Interval& box, const auto& centre) {
+  void truncate(const Interval& box, const Array& centre) {
     two_sided_ = std::isfinite(box.lower) && std::isfinite(box.upper);
     if (two_sided_) {
       mirror_ = (2 * centre < box.lower + box.upper).select(-1, Array::Ones(centre.size()));
@@ -91,10 +104,13 @@ class GuidedStepper final : public Stepper {
     }
   }
 
-  /// Draws by inversion in log space, from uniforms that are stratified across the particles.
+  /// Draws by inversion in log space, from uniforms that are stratified across each group's
+  /// particles.
   void draw() {
     draws_.resize(log_top_.size());
-    fill_stratified(random_, entries(draws_));
+    for (Index group = 0; RandomStream & random : streams_) {
+      fill_stratified(random, entries(draws_).subspan(group++ * group_size_, group_size_));
+    }
     if (two_sided_) {
       draws_ *= excluded_;
       vectorized::log1p(entries(draws_));
@@ -106,37 +122,52 @@ class GuidedStepper final : public Stepper {
     draws_ *= mirror_;
   }
 
-  /// Resamples when the effective number of particles falls below half.
+  /// Resamples each group whose effective number of particles has fallen below half.
   Ancestors resample_if_degenerate() {
-    const double peak = log_weights_.maxCoeff();
-    log_estimate_ += peak;
-    weights_ = log_weights_ -= peak;
+    for (Index group = 0; group < log_estimates_.size(); ++group) {
+      const double peak = of_group(log_weights_, group).maxCoeff();
+      log_estimates_[group] += peak;
+      of_group(log_weights_, group) -= peak;
+    }
+    weights_ = log_weights_;
     vectorized::exp(entries(weights_));
-    const double mean = weights_.mean();
-    if (!(mean > 0)) {
-      throw NumericalError(
-          "a bound lies too far out, or two lie too close together, for double precision");
+    Ancestors ancestors;
+    for (Index group = 0; group < log_estimates_.size(); ++group) {
+      const auto own = of_group(weights_, group);
+      const double mean = own.mean();
+      if (!(mean > 0)) {
+        throw NumericalError(
+            "a bound lies too far out, or two lie too close together, for double precision");
+      }
+      if (2 * mean * mean >= own.square().mean()) {
+        continue;
+      }
+      if (ancestors.empty()) {
+        ancestors.resize(weights_.size());
+        std::iota(ancestors.begin(), ancestors.end(), 0);
+      }
+      const Index first = group * group_size_;
+      std::ranges::transform(resample_systematically(streams_[group], own.matrix(), group_size_),
+                             ancestors.begin() + first,
+                             [&](Index parent) { return first + parent; });
+      log_estimates_[group] += std::log(mean);
+      of_group(log_weights_, group).setZero();
     }
-    if (2 * mean * mean >= weights_.square().mean()) {
-      return {};
-    }
-    Ancestors ancestors = resample_systematically(random_, weights_.matrix(), weights_.size());
-    log_estimate_ += std::log(mean);
-    log_weights_.setZero();
-    weights_.setOnes();
     return ancestors;
   }
 
   const Geometry& geometry_;
   Proposal proposal_;
-  RandomStream random_;
-  double log_estimate_;
+  Index group_size_;
+  std::vector<RandomStream> streams_;
+  Array log_estimates_;
   Array log_weights_;
   Array weights_;
   Vector site_energy_;  // Σ τ_i x_i² / 2 over the variables so far
 
   // These describe the current variable. Each array has an entry for each particle.
   bool two_sided_ = false;
+  Array centre_;    // m' / s'
   Array mirror_;    // ±1
   Array log_top_;   // log Φ(top of the mirrored interval)
   Array excluded_;  // Φ(bottom) / Φ(top) - 1
@@ -147,34 +178,46 @@ class GuidedStepper final : public Stepper {
 /// Runs both proposals, and combines them by the balance heuristic (Veach and Guibas 1995). With
 /// M_q particles, proposal q gets the share M_q q(z) / Σ M_q q(z) at each z. The shares sum to 1,
 /// so the estimate stays unbiased. The tails go to the wide proposal, whose weights are bounded.
-Group sample_both_proposals(const GroupRequest& request, const Context& context) {
-  const Geometry& geometry = request.geometry;
+std::vector<Group> sample_both_proposals(const Geometry& geometry, const GroupRequest& request,
+                                         const Context& context) {
   const Index wide = std::max<Index>(request.particles / kParticlesPerWide, 1);
   const Index narrow = request.particles - wide;
   const double log_odds_at_mean =
       std::log(static_cast<double>(narrow) / static_cast<double>(wide)) +
       geometry.log_scale(Proposal::wide) - geometry.log_scale(Proposal::narrow);
 
-  Group group{.weights = Vector(request.particles),
-              .whitened = Matrix(request.wants_particles ? request.particles : 0, geometry.size())};
+  std::vector groups(
+      request.streams.size(),
+      Group{.weights = Vector(request.particles),
+            .whitened = Matrix(request.wants_particles ? request.particles : 0, geometry.size())});
   const auto run = [&](Proposal proposal, Index begin, Index count) {
-    GuidedStepper stepper(geometry, proposal, count, context.random.fork(begin));
-    Matrix innovations =
-        run_group(geometry.root(proposal), count, stepper, request.wants_particles, context);
-    const Array log_odds = (proposal == Proposal::narrow ? 1 : -1) *
-                           (log_odds_at_mean - stepper.site_energy().array());
-    group.weights.segment(begin, count) = stepper.log_weights() + log_odds.unaryExpr(&log_sigmoid);
+    std::vector<RandomStream> streams(groups.size());
+    std::ranges::transform(request.streams, streams.begin(),
+                           [&](const RandomStream& own) { return own.fork(begin); });
+    GuidedStepper stepper(geometry, proposal, count, std::move(streams));
+    Matrix innovations = run_group(geometry.root(proposal), count * std::ssize(groups), stepper,
+                                   request.wants_particles, context);
     if (request.wants_particles) {
       geometry.whiten(proposal, innovations);
-      group.whitened.middleRows(begin, count) = innovations;
+    }
+    for (Index g = 0; g < std::ssize(groups); ++g) {
+      const Array log_odds =
+          (proposal == Proposal::narrow ? 1 : -1) * (log_odds_at_mean - stepper.site_energy(g));
+      groups[g].weights.segment(begin, count) =
+          stepper.log_weights(g) + log_odds.unaryExpr(&log_sigmoid);
+      if (request.wants_particles) {
+        groups[g].whitened.middleRows(begin, count) = innovations.middleRows(g * count, count);
+      }
     }
   };
   run(Proposal::narrow, 0, narrow);
   run(Proposal::wide, narrow, wide);
-  group.log_estimate = log_sum_exp(group.weights);
-  group.weights.array() -= group.log_estimate;
-  vectorized::exp(entries(group.weights));
-  return group;
+  for (Group& group : groups) {
+    group.log_estimate = log_sum_exp(group.weights);
+    group.weights.array() -= group.log_estimate;
+    vectorized::exp(entries(group.weights));
+  }
+  return groups;
 }
 
 /// Orders the variables so that those most constrained by their sites come first.

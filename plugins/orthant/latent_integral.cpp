@@ -31,7 +31,8 @@ LatentIntegral::LatentIntegral(const LatentVariables& variables, const Context& 
 
 // By the balance heuristic (Veach and Guibas 1995), proposal q with M_q particles gets the share
 // M_q q / Σ M_q q at each point. The shares sum to 1, so the estimate stays unbiased.
-Group LatentIntegral::sample(Index particles, bool wants_particles, const Context& context) const {
+Group LatentIntegral::sample_group(Index particles, bool wants_particles,
+                                   const Context& context) const {
   std::array<Index, kLadder.size()> counts{particles};
   for (std::size_t k = 1; k < counts.size(); ++k) {
     counts[0] -= counts[k] = std::max<Index>(particles / kLadder[k].one_in, 1);

@@ -12,8 +12,15 @@ class LatentIntegral final : public Integrand {
 
   [[nodiscard]] Index dimension() const override { return variables_.rank(); }
   [[nodiscard]] Index fewest_particles() const override { return std::ssize(proposals_); }
-  [[nodiscard]] Group sample(Index particles, bool wants_particles,
-                             const Context& context) const override;
+  [[nodiscard]] std::vector<Group> sample(const GroupRequest& request,
+                                          const Context& context) const override {
+    return request.one_by_one(context, [&](const Context& own) {
+      return sample_group(request.particles, request.wants_particles, own);
+    });
+  }
+  /// Samples one group, with the context's random stream.
+  [[nodiscard]] Group sample_group(Index particles, bool wants_particles,
+                                   const Context& context) const;
   [[nodiscard]] GroupGradient gradient(const Group& group) const override;
   [[nodiscard]] PriorAdjoint adjoint(const Vector& mean, Matrix matrix) const override;
 

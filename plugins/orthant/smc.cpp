@@ -60,7 +60,7 @@ struct GuidedIntegral {
     parallel_for(log_estimates.size(), [&](Index k) {
       Context own = context;
       own.random = context.random.fork("pilot").fork(k);
-      log_estimates[k] = integral.sample(kParticles, false, own).log_estimate;
+      log_estimates[k] = integral.sample_group(kParticles, false, own).log_estimate;
     });
     return kParticles * std::pow(log_spread(log_estimates), 2);
   }

@@ -126,7 +126,7 @@ class BoundMaximizer {
   /// takes more than a few steps, W is far off and should move first.
   [[nodiscard]] State with_best_mean(State state) const {
     Preconditioner preconditioner{state.factorization};
-    Matrix step = plan_step(state, preconditioner);
+    Matrix step = plan_step(state, preconditioner, tolerance_ / 10);
     const double goal = std::max(state.mean_residual / 100, tolerance_ / 10);
     for (int iteration = 0; iteration < 6 && state.mean_residual > goal; ++iteration) {
       State next;
@@ -138,7 +138,7 @@ class BoundMaximizer {
         break;
       }
       renew_if_stale(preconditioner, next);
-      step = plan_step(next, preconditioner);
+      step = plan_step(next, preconditioner, goal);
       const bool gained = lower(state, next) || next.mean_residual < state.mean_residual;
       state = std::move(next);
       if (!gained) {
@@ -161,7 +161,8 @@ class BoundMaximizer {
 
   /// Returns Newton's step for the weights, and records its size as the state's mean residual. The
   /// gap between slopes and weights would be a poor residual, since K magnifies their rounding.
-  static Matrix plan_step(State& state, Preconditioner& preconditioner) {
+  /// A step that is smaller than `negligible` will not be taken, so it is not refined.
+  static Matrix plan_step(State& state, Preconditioner& preconditioner, double negligible) {
     constexpr double kAccuracy = 1e-2;
     int iterations = 0;
     preconditioner.solves = 0;
@@ -188,7 +189,7 @@ class BoundMaximizer {
     };
     // Once W is near the curvature, one plain correction is enough. Until then conjugate gradients
     // come first. They miss the weights in the null space of K, which the plain correction sets.
-    if (left().norm() > 1e-10 * gap.norm()) {
+    if (size(step) > negligible / 2 && left().norm() > 1e-10 * gap.norm()) {
       NewtonStep correction = system.precondition(left());
       if (size(correction) > std::sqrt(kAccuracy) * size(step)) {
         add(solve_iteratively(system, left(), kAccuracy));

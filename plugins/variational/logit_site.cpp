@@ -62,7 +62,7 @@ bool LogitSite::search(const Vector& mean, const Matrix& root, Vector& t, int st
   Vector step;
   Vector trial;
   for (; steps > 0 && !within(1e-13); --steps) {
-    const bool nearly = within(1e-9);
+    const bool nearly = within(1e-7);
     linearize();
     step = lu_.solve(residual_);
     for (double length = 1;; length /= 2) {

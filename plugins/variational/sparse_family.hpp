@@ -26,6 +26,8 @@ class SparseFamily final : public Family {
   /// The features Φ are M x n.
   Matrix features;
   std::optional<InducingSet> inducing;
+  /// The features explain this much of the prior variance at each row.
+  Vector explained;
   /// The features leave this much of the prior variance unexplained at each row.
   Vector remainder;
 };

@@ -111,32 +111,28 @@ double study_seconds(const std::string& study, int threads) {
       .seconds;
 }
 
-/// The median times with one thread and with two, taken in turns.
-std::array<double, 2> one_and_two(const std::function<double(int)>& time) {
-  return medians<2>(5, {[&] { return time(1); }, [&] { return time(2); }});
+/// The mean time of the same work in two processes at once, each on one thread.
+double side_by_side(const std::function<double(int)>& time) {
+  TemporaryFolder folder;
+  std::fflush(stdout);
+  const pid_t other = fork();
+  const double own = time(1);
+  if (other == 0) {
+    folder.write("seconds", std::to_string(own));
+    _exit(0);
+  }
+  waitpid(other, nullptr, 0);
+  return (own + std::stod(read_file(folder / "seconds"))) / 2;
 }
 
-/// Times matrix products in one process, or in each of two at once.
-double separate_seconds(int processes) {
-  const auto work = [&] {
-    const pid_t other = processes > 1 ? fork() : 0;
-    product_rate(2000);
-    if (other > 0) {
-      waitpid(other, nullptr, 0);
-    }
-  };
-  return cost_of(work).seconds;
-}
-
+// Two virtual processors may share a core or its memory, so separate processes are the measure.
 void threads(Goals& goals) {
-  // Two virtual processors are often the two halves of one core, and then no program gains much.
-  const auto [alone, together] = one_and_two(separate_seconds);
-  fmt::print("what two separate processes gain on this machine: {:.2f}\n", 2 * alone / together);
-
   const auto compare = [&](const char* what, const std::function<double(int)>& time) {
-    const auto [one, two] = one_and_two(time);
-    fmt::print("{}: {:.2f} s and {:.2f} s\n", what, one, two);
-    goals.at_least("speed on two threads, relative to one", one / two, 1.75);
+    const auto [one, two, separate] = medians<3>(
+        3, {[&] { return time(1); }, [&] { return time(2); }, [&] { return side_by_side(time); }});
+    fmt::print("{}: {:.2f} s; two threads gain {:.2f}, and two processes {:.2f}\n", what, one,
+               one / two, 2 * one / separate);
+    goals.at_least("gain of two threads, relative to two processes", separate / (2 * two), 0.95);
   };
   const Dataset data = overlapping_classes(6000);
   for (const char* method : {"laplace", "ep"}) {

@@ -7,7 +7,24 @@ namespace gpclab {
 
 namespace {
 
-constexpr Index kChunk = 512;  // rows whose features stay in the cache
+constexpr Index kChunk = 256;  // rows whose features stay in the cache
+
+/// Adds Φ diag(w) Φᵀ to a lower triangle, as one symmetric update for each sign of w.
+void add_weighted(const MatrixView& features, const VectorView& weights, Matrix& lower) {
+  Matrix scaled(features.rows(), features.cols());
+  Index positives = 0;
+  Index negatives = 0;
+  for (Index i = 0; i < features.cols(); ++i) {
+    const Index place = weights[i] < 0 ? scaled.cols() - ++negatives : positives++;
+    scaled.col(place) = std::sqrt(std::abs(weights[i])) * features.col(i);
+  }
+  for (const auto& [sign, part] :
+       {std::pair(1, scaled.leftCols(positives)), std::pair(-1, scaled.rightCols(negatives))}) {
+    if (part.size() > 0) {
+      rank_update(sign, part, Use::plain, lower);
+    }
+  }
+}
 
 /// Φ diag(w) Φᵀ. The rows are cut into a few slices that run in parallel, and are added in order.
 Matrix weighted_gram(const MatrixView& features, const VectorView& weights) {
@@ -17,8 +34,8 @@ Matrix weighted_gram(const MatrixView& features, const VectorView& weights) {
   parallel_blocks(features.cols(), slice, [&](Index begin, Index count) {
     for (Index first = begin; first < begin + count; first += kChunk) {
       const Index rows = std::min(kChunk, begin + count - first);
-      sums[begin / slice].add_outer_products(features.middleCols(first, rows),
-                                             weights.segment(first, rows));
+      add_weighted(features.middleCols(first, rows), weights.segment(first, rows),
+                   sums[begin / slice].lower);
     }
   });
   for (std::size_t k = 1; k < sums.size(); ++k) {
