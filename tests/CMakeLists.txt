@@ -34,7 +34,7 @@ add_unit(tests framework ${framework} ${vectorized})
 add_unit(tests end_to_end ${end_to_end} fuzz/targets.cpp support/instruction_sets.cpp
          support/references.cpp support/support.cpp)
 # Parts of plugins that are worth testing by themselves.
-set(parts generative/markov.cpp generative/mixture.cpp variational/logit_site.cpp)
+set(parts generative/markov.cpp generative/mixture.cpp gp/tuners/bfgs.cpp variational/logit_site.cpp)
 list(TRANSFORM parts PREPEND ../plugins/)
 add_unit(tests parts ${parts})
 target_link_libraries(tests PRIVATE gpclab_internal test_paths Boost::headers Catch2::Catch2

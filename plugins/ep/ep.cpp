@@ -112,11 +112,15 @@ class Ep final : public SiteInference {
   /// A sequential sweep is worth three factorisations, and a row's moments may need quadrature.
   [[nodiscard]] double operations(const ProblemSize& size) const override {
     constexpr FactorizationCount kSequential{.cold = 18, .warm = 13};
+    // On this many rows, the dense solver's sweeps save half of that.
+    constexpr double kManyRows = 600;
     constexpr FactorizationCount kParallel{.cold = 54, .warm = 27};
     constexpr double kPerRow = 1e5;
     const double moments = kPerRow * size.rows * size.latents;
     if (size.latents == 1) {
-      return moments + solver_operations(size, low_rank_, kSequential.on(size));
+      const bool saves = size.rows >= kManyRows && size.solver == nullptr &&
+                         !(size.likely_rank && size.likely_rank());
+      return moments + solver_operations(size, low_rank_, kSequential.on(size) / (saves ? 2 : 1));
     }
     if (size.latents == 3 && suits_margins(size.rows, size.latents, size.priors)) {
       return moments + solver_operations(size, false, 0) +
@@ -220,7 +224,7 @@ GPCLAB_PLUGIN(registry) {
   registry.add<Ep>(
       {.name = "ep",
        .description = "Expectation propagation. Usually very close to the exact answer, at about "
-                      "three times the cost of Laplace's method.",
+                      "twice the cost of Laplace's method.",
        .citation = "Minka (2001); Rasmussen and Williams (2006), algorithms 3.5, 3.6 and 5.2; "
                    "Riihimaki, Jylanki and Vehtari (2013); Minka (2004)",
        .options = SiteInference::options(

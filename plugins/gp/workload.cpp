@@ -6,6 +6,7 @@
 
 #include "gpclab/model/covariance.hpp"
 #include "tuners/maximization.hpp"
+#include "tuners/mixed_precision.hpp"
 
 namespace gpclab::gp {
 namespace {
@@ -14,6 +15,9 @@ namespace {
 // derivatives this many times d. Weak priors leave no flat direction, and the power is then 0.2.
 constexpr double kTrialsWithGradient = 11;
 constexpr double kTrialsWithoutGradient = 50;
+
+// A large dense search takes this share of those trials.
+constexpr double kLargeDenseShare = 0.5;
 
 // A search that starts at the optimum of its guide takes this share of the usual trials.
 constexpr double kGuidedShare = 0.5;
@@ -70,8 +74,11 @@ double WorkModel::trials_of_search() const {
   const Config& tune = setup_.options.at("tune");
   const Config* const priors = tune.find("priors");
   const bool has_priors = plans_trials() || (priors != nullptr && priors->json() == R"("weak")");
+  const double share = tuners::is_large_and_dense(setup_.process, *searching_, setup_.train.size())
+                           ? kLargeDenseShare
+                           : 1;
   const double usual = searching_->has_gradient()
-                           ? kTrialsWithGradient * std::pow(d, has_priors ? 0.2 : 0.65)
+                           ? share * kTrialsWithGradient * std::pow(d, has_priors ? 0.2 : 0.65)
                            : kTrialsWithoutGradient * d;
   const Config* const limit = tune.find("max_evaluations");
   return limit != nullptr && limit->is_number() ? std::min(usual, limit->number()) : usual;

@@ -16,13 +16,12 @@ Distances::Distances(const KernelBlock& block, const Vector& lengthscale)
       isotropic_(lengthscale.size() == 1),
       inverse_scale_(
           lengthscale.cwiseInverse().transpose().replicate(1, isotropic_ ? rows_.cols() : 1)),
-      x_(Matrix::Zero(rows_.rows(), rows_.cols() + 2)),
-      z_(Matrix::Zero(columns_.rows(), rows_.cols() + 2)),
+      x_(rows_.rows(), rows_.cols()),
+      z_(columns_.rows(), rows_.cols()),
       squared_(rows_.rows(), columns_.rows()) {
-  const Index dimension = rows_.cols();
-  auto x_norms = x_.col(dimension);
-  auto z_norms = z_.col(dimension + 1);
-  for (Index d = 0; d < dimension; ++d) {
+  Vector x_norms = Vector::Zero(x_.rows());
+  Vector z_norms = Vector::Zero(z_.rows());
+  for (Index d = 0; d < x_.cols(); ++d) {
     // Centring comes before scaling, or a large offset would cost digits. A constant feature
     // becomes 0.
     const double centre = rows_(0, d) + (rows_.col(d).array() - rows_(0, d)).mean();
@@ -31,15 +30,12 @@ Distances::Distances(const KernelBlock& block, const Vector& lengthscale)
     x_norms += x_.col(d).cwiseAbs2();
     z_norms += z_.col(d).cwiseAbs2();
   }
-  x_norms *= -0.5;
-  z_norms *= -0.5;
-  x_.col(dimension + 1).setOnes();
-  z_.col(dimension).setOnes();
   multiply(-2, x_, Use::plain, z_, Use::transposed, 0, squared_);
   for (Index j = 0; j < z_.rows(); ++j) {
     auto column = squared_.col(j).array();
+    column += x_norms.array() + z_norms[j];
     // A close pair has |x| ≈ |z|, so one threshold serves the column.
-    const double threshold = -4 * kCancelled * z_norms[j];
+    const double threshold = 2 * kCancelled * z_norms[j];
     if (column.minCoeff() > threshold) {
       continue;
     }
@@ -58,15 +54,14 @@ Vector Distances::backpropagate(Matrix adjoint) const {
   }
   // Σ_ij A_ij (x_id - z_jd)² expands into products, as the distances did. Close pairs are again
   // summed directly.
-  const Index dimension = rows_.cols();
-  Eigen::RowVectorXd sums = Eigen::RowVectorXd::Zero(dimension);
+  Eigen::RowVectorXd sums = Eigen::RowVectorXd::Zero(x_.cols());
   for (const auto& [i, j] : close_pairs_) {
     sums += std::exchange(adjoint(i, j), 0) * difference(i, j).cwiseAbs2();
   }
-  const Matrix mixed = product(adjoint, Use::plain, z_.leftCols(dimension + 1), Use::plain);
-  const auto row_sums = mixed.col(dimension);
+  const Vector row_sums = adjoint * Vector::Ones(adjoint.cols());
   const Vector column_sums = adjoint.colwise().sum();
-  for (Index d = 0; d < dimension; ++d) {
+  const Matrix mixed = product(adjoint, Use::plain, z_, Use::plain);
+  for (Index d = 0; d < x_.cols(); ++d) {
     sums[d] += row_sums.dot(x_.col(d).cwiseAbs2()) + column_sums.dot(z_.col(d).cwiseAbs2()) -
                2 * x_.col(d).dot(mixed.col(d));
   }
@@ -76,8 +71,8 @@ Vector Distances::backpropagate(Matrix adjoint) const {
 // The derivative of q_ij in x_id is 2 (x_id - z_jd) / l_d².
 Matrix Distances::backpropagate_to_rows(const Matrix& adjoint) const {
   const Vector row_sums = adjoint * Vector::Ones(adjoint.cols());
-  Matrix sums = row_sums.asDiagonal() * x_.leftCols(rows_.cols());
-  multiply(-1, adjoint, Use::plain, z_.leftCols(rows_.cols()), Use::plain, 1, sums);
+  Matrix sums = row_sums.asDiagonal() * x_;
+  multiply(-1, adjoint, Use::plain, z_, Use::plain, 1, sums);
   return sums * (2 * inverse_scale_).asDiagonal();
 }
 

@@ -33,8 +33,7 @@ class Distances {
   MatrixView columns_;
   bool isotropic_;
   Eigen::RowVectorXd inverse_scale_;
-  // These hold the block's rows and columns, centred and scaled, as (x, -½ |x|², 1) and
-  // (z, 1, -½ |z|²). So their product is -½ q.
+  // x_ and z_ hold the block's rows and columns, centred and scaled.
   Matrix x_;
   Matrix z_;
   Matrix squared_;

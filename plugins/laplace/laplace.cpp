@@ -83,15 +83,16 @@ class Laplace final : public Inference {
  private:
   [[nodiscard]] Solution solve(const Problem& problem, const NamedArrays* start,
                                const Solver& solver, const Context& context) const {
-    const auto objective = is_softmax(problem.likelihood) ? softmax_log_posterior(problem)
-                           : is_factorized(problem.likelihood)
-                               ? factorized_log_posterior(problem)
-                               : scalar_log_posterior(problem, solver, context);
+    auto objective = is_softmax(problem.likelihood) ? softmax_log_posterior(problem)
+                     : is_factorized(problem.likelihood)
+                         ? factorized_log_posterior(problem)
+                         : scalar_log_posterior(problem, solver, context);
     const Matrix hint = start != nullptr ? objective->starting_weights(*start) : Matrix();
     const Stopping stopping{std::max(stopping_.tolerance, objective->resolution()),
                             stopping_.max_iterations};
     Mode mode = find_mode(*objective, start != nullptr ? &hint : nullptr, stopping, context);
     if (!objective->is_accurate(mode.point, mode.summary, context)) {
+      objective.reset();  // The dense solver needs its memory.
       return solve(problem, start, *Solver::dense(), context);
     }
     if (is_softmax(problem.likelihood) && problem.wants_predictions) {

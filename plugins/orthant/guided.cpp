@@ -186,10 +186,11 @@ std::vector<Group> sample_both_proposals(const Geometry& geometry, const GroupRe
       std::log(static_cast<double>(narrow) / static_cast<double>(wide)) +
       geometry.log_scale(Proposal::wide) - geometry.log_scale(Proposal::narrow);
 
-  std::vector groups(
-      request.streams.size(),
-      Group{.weights = Vector(request.particles),
-            .whitened = Matrix(request.wants_particles ? request.particles : 0, geometry.size())});
+  std::vector<Group> groups(request.streams.size());
+  for (Group& group : groups) {
+    group.weights.resize(request.particles);
+    group.whitened.resize(request.wants_particles ? request.particles : 0, geometry.size());
+  }
   const auto run = [&](Proposal proposal, Index begin, Index count) {
     std::vector<RandomStream> streams(groups.size());
     std::ranges::transform(request.streams, streams.begin(),

@@ -78,7 +78,7 @@ void poisson_against_logit(Goals& goals) {
 }
 
 /// Both methods compute the evidence alone. Each round has another seed.
-void exact_against_ep(Goals& goals) {
+void exact_against_ep(Goals& goals, const char* method) {
   const Dataset data = overlapping_classes(1000);
   double ep_value = 0;
   Array values(kRounds);
@@ -86,19 +86,19 @@ void exact_against_ep(Goals& goals) {
   int seed = 0;
   const auto run_ep = [&] { ep_value = GpOptions{"ep"}.evidence(data).value; };
   const auto run_orthant = [&] {
-    const Evidence found = GpOptions{"orthant"}.evidence(data, seed);
+    const Evidence found = GpOptions{method}.evidence(data, seed);
     values[seed] = found.value;
     errors[seed++] = found.std_error.value();
   };
   const auto [ep_time, exact_time] = medians<2>(kRounds, {timed(run_ep), timed(run_orthant)});
-  fmt::print("orthant gives {:.4f} in {:.3f} s, and ep {:.4f} in {:.3f} s\n", values.mean(),
+  fmt::print("{} gives {:.4f} in {:.3f} s, and ep {:.4f} in {:.3f} s\n", method, values.mean(),
              exact_time, ep_value, ep_time);
   goals.at_most("largest standard error", errors.maxCoeff(), 0.01);
   goals.at_most("standard deviation over the seeds",
                 std::sqrt((values - values.mean()).square().sum() / (kRounds - 1)), 0.01);
   goals.at_most("distance from ep, which is close at this variance",
                 std::abs(values.mean() - ep_value), 0.2);
-  goals.at_most("time, relative to ep", exact_time / ep_time, 4);
+  goals.at_most("time, relative to ep", exact_time / ep_time, 2.5);
 }
 
 }  // namespace
@@ -112,10 +112,13 @@ int main(int count, char** words) {
     measure(goals, "laplace", 30, 10);
   };
   const auto ep = [](Goals& goals) { measure(goals, "ep", 3, 10); };
-  return run_sections({words + 1, words + count}, {{"laplace", laplace},
-                                                   {"ep", ep},
-                                                   {"exact", exact_against_ep},
-                                                   {"counts", poisson_against_logit}});
+  const auto exact = [](Goals& goals) {
+    exact_against_ep(goals, "orthant");
+    exact_against_ep(goals, "{type: orthant, samples: 1024, target_error: 0.01}");
+  };
+  return run_sections(
+      {words + 1, words + count},
+      {{"laplace", laplace}, {"ep", ep}, {"exact", exact}, {"counts", poisson_against_logit}});
 }
 
 }  // namespace gpclab::benchmarks::inference_benchmark

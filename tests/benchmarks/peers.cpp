@@ -1,7 +1,7 @@
-// Compares gpclab with scikit-learn, scipy and mvtnorm. They take turns, on one thread.
+// Compares gpclab with scikit-learn, GPyTorch, scipy and mvtnorm. They take turns, on one thread.
 // tests/benchmarks/compare installs them and sets their threads.
 //
-//   benchmark_peers [versions] [tuning] [evidence] [prediction] [orthant]
+//   benchmark_peers [versions] [tuning] [evidence] [prediction] [rows] [orthant]
 #include "base/process.hpp"
 #include "gpclab/model/prior.hpp"
 #include "study/store/provenance.hpp"
@@ -15,6 +15,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 const Words kPython{"python3", tests::source_path("tests/benchmarks/peers.py")};
+const Words kGPyTorch{"python3", tests::source_path("tests/benchmarks/regression_peer.py")};
 const Words kR{"Rscript", tests::source_path("tests/benchmarks/peers.R")};
 
 /// Runs a program, and parses the JSON that it prints.
@@ -128,6 +129,42 @@ void prediction(Goals& goals) {
   goals.at_least("speed, relative to scikit-learn", their_time / our_time, 2);
 }
 
+/// Draws the time of the evidence and its gradient against the rows, in time-against-rows.svg.
+void rows(Goals& goals) {
+  TemporaryFolder folder;
+  std::string table =
+      "rows,gpclab: Laplace,gpclab: EP,gpclab: regression,scikit-learn: Laplace,GPyTorch: "
+      "regression\n";
+  for (const Index n : {250, 500, 1000, 2000, 4000}) {
+    const Dataset classes = overlapping_classes(n);
+    const Dataset numbers{classes.inputs, {.values = classes.targets.values}, {"y"}};
+    const std::string train = write_table(folder / "train.csv", classes);
+    double ours = 0;
+    Json theirs;
+    const auto run = [&](const GpOptions& gp, const Dataset& data) {
+      return timed([&, gp] { ours = gp.fit({data, true})->summary().log_evidence->value; });
+    };
+    const auto run_peer = [&](const Words& peer, const Words& task) {
+      return [&, task] { return (theirs = ask(peer, task)).at("seconds").get<double>(); };
+    };
+    const auto times =
+        medians<5>(3, {run({"laplace", "logit"}, classes), run({"ep", "logit"}, classes),
+                       run({"exact", "{type: gaussian, noise_variance: 1}"}, numbers),
+                       run_peer(kPython, {"evidence", train}), run_peer(kGPyTorch, {train})});
+    table += fmt::format("{},{:.3g}\n", n, fmt::join(times, ","));
+    goals.at_most(fmt::format("regression on {} rows, distance from GPyTorch", n),
+                  std::abs(ours - theirs.at("value").get<double>()), 1e-6);
+  }
+  folder.write("times.csv", table);
+  const ProgramResult drawn =
+      run_program({"gnuplot", tests::source_path("tests/benchmarks/rows.gnuplot")}, folder / "");
+  if (drawn.status != 0) {
+    throw std::runtime_error("gnuplot failed: " + drawn.errors);
+  }
+  write_atomically("time-against-rows.svg", read_file(folder / "times.svg"));
+  fmt::print("{}{}", table, drawn.output);
+}
+
 /// A peer gets ever more points, until two seeds in a row come within three times the wanted error.
 /// The longest run that falls short is a lower bound on the time that the peer needs.
 void orthant(Goals& goals) {
@@ -184,6 +221,7 @@ int main(int count, char** words) {
                                                    {"tuning", tuning},
                                                    {"evidence", evidence},
                                                    {"prediction", prediction},
+                                                   {"rows", rows},
                                                    {"orthant", orthant}});
 }
 

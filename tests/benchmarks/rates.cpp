@@ -18,7 +18,7 @@ Dataset four_classes(Index rows) {
   return {Inputs(features), {labels, {"a", "b", "c", "d"}}, {"label"}};
 }
 
-void measure(const GpOptions& gp, const Dataset& data) {
+double share(const GpOptions& gp, const Dataset& data) {
   double operations = 0;
   const auto fit = [&] {
     const double before = blas::operations();
@@ -28,25 +28,30 @@ void measure(const GpOptions& gp, const Dataset& data) {
   const auto [best_rate, time] = medians<2>(3, {[] { return product_rate(1000); }, timed(fit)});
   fmt::print("{:<46}{:<9}{:>7}{:>9.3g}{:>7.2f}\n", gp.inference, gp.likelihood, data.size(), time,
              operations / time / best_rate);
+  return operations / time / best_rate;
+}
+
+void check(Goals& goals, const GpOptions& gp, const Dataset& data) {
+  goals.at_least("share of the rate", share(gp, data), 0.55);
 }
 
 }  // namespace
 
 int main(int count, char** words) {
-  const auto softmax = [](Goals& /*goals*/) {
-    measure({"laplace", "softmax"}, four_classes(2000));
+  const auto softmax = [](Goals& goals) {
+    check(goals, {"laplace", "softmax"}, four_classes(2000));
   };
-  const auto logit = [](Goals& /*goals*/) {
-    measure({"variational_logit", "softmax"}, four_classes(500));
+  const auto logit = [](Goals& goals) {
+    check(goals, {"variational_logit", "softmax"}, four_classes(500));
   };
-  const auto variational = [](Goals& /*goals*/) {
-    measure({"variational"}, overlapping_classes(2000));
+  const auto variational = [](Goals& goals) {
+    check(goals, {"variational"}, overlapping_classes(2000));
   };
-  const auto sparse = [](Goals& /*goals*/) {
-    measure({"{type: variational_logit, inducing: 200}", "softmax"}, four_classes(5000));
-    measure({"{type: variational, inducing: 300}"}, overlapping_classes(20'000));
+  const auto sparse = [](Goals& goals) {
+    check(goals, {"{type: variational_logit, inducing: 200}", "softmax"}, four_classes(5000));
+    check(goals, {"{type: variational, inducing: 300}"}, overlapping_classes(20'000));
   };
-  const auto hmc = [](Goals& /*goals*/) { measure({"hmc"}, overlapping_classes(500)); };
+  const auto hmc = [](Goals& /*goals*/) { share({"hmc"}, overlapping_classes(500)); };
   fmt::print("{:<55}{:>7}{:>9}{:>7}\n", "evidence and gradient", "rows", "seconds", "share");
   return run_sections({words + 1, words + count}, {{"softmax", softmax},
                                                    {"logit", logit},

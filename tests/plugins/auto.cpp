@@ -219,7 +219,7 @@ TEST_CASE("auto keeps to a budget by a sample, and then by a sparse model") {
 }
 
 TEST_CASE("auto gives a map of many rows to Vecchia's approximation") {
-  const Dataset train = two_classes(2500, 2);
+  const Dataset train = two_classes(3200, 2);
   const FittedModel model = fitted_model("{type: auto, seconds: 2}", train);
   CHECK_THAT(choices_of(model.summary()), contains("under Vecchia's approximation"));
 

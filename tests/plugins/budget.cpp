@@ -85,7 +85,10 @@ TEST_CASE("The estimate of work follows the order of each method") {
 TEST_CASE("The estimate of a fit allows for its tuning, rank, samples and folds") {
   const Dataset train = two_classes(600, 8);
   const double once = work_of("{type: gp, tune: none}", train);
-  CHECK(work_of("gp", train) > 10 * once);
+  CHECK(work_of("{type: gp, solver: dense}", train) > 10 * once);
+  // The default search on so many rows takes fewer and cheaper steps.
+  CHECK(work_of("gp", train) > 5 * once);
+  CHECK(work_of("gp", train) < work_of("{type: gp, solver: dense}", train) / 2);
   CHECK(work_of("{type: gp, kernel: {ard: true}}", train) > 2 * work_of("gp", train));
   CHECK(work_of("{type: gp, tune: {with: laplace}}", train) < work_of("gp", train));
   CHECK(work_of("{type: gp, tune: none, kernel: linear}", train) < once / 10);

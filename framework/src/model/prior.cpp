@@ -7,7 +7,7 @@
 namespace gpclab {
 namespace {
 
-constexpr Index kTile = 128;         // a kernel's few temporaries of this order stay in the cache
+constexpr Index kTile = 192;         // a kernel's few temporaries of this order stay in the cache
 constexpr Index kDiagonalTile = 16;  // variances are read off small blocks on the diagonal
 
 struct Tile {

@@ -171,11 +171,12 @@ SiteInference::SweepResult SiteInference::run_sweeps(const ScalarLikelihood& lik
                                                      const CovarianceOperator& covariance,
                                                      const NamedArrays* warm_start,
                                                      const Context& context) const {
-  const SweepSettings settings{std::max(tolerance_, covariance.resolution()), max_iterations_,
-                               damping_};
+  const SweepSettings settings{tolerance_, max_iterations_, damping_};
   std::optional<SweepLoop> loop;
-  // Unless the likelihood is log-concave, a small error may lead the sweeps to another mode.
-  for (const bool may_adapt : {likelihood.log_concave(), false}) {
+  // Unless the likelihood is log-concave, a small error may lead the sweeps to another mode. And if
+  // only a few are allowed, it is their path that is wanted.
+  constexpr Index kFewSweeps = 10;
+  for (const bool may_adapt : {likelihood.log_concave() && max_iterations_ > kFewSweeps, false}) {
     loop.emplace(*this, likelihood, y, covariance.sweeps(mean), settings, may_adapt);
     if (loop->run(warm_start, context)) {
       break;
@@ -252,13 +253,15 @@ Solution SiteInference::infer(const Problem& problem, const Context& context) co
 
 Solution SiteInference::solve(const Problem& problem, const Solver& solver,
                               const Context& context) const {
-  const auto covariance = solver.covariance(
+  auto covariance = solver.covariance(
       {problem.prior(), problem.inputs, problem.wants_gradient && has_gradient(), problem.is_final},
       context);
   auto [states, precision, a, system, solution] =
       run_sweeps(problem.likelihood.as_known<ScalarLikelihood>(), problem.observations,
                  problem.prior().mean(problem.inputs), *covariance, problem.warm_start, context);
   if (!covariance->is_accurate({precision, a}, solution.summary, context)) {
+    system.reset();  // The dense solver needs their memory.
+    covariance.reset();
     return solve(problem, *Solver::dense(), context);
   }
   if (problem.wants_gradient && has_gradient() && !states.empty()) {

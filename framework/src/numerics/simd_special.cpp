@@ -44,32 +44,9 @@ HWY_INLINE Pack polynomial(Pack t, const std::array<double, N>& coefficients) {
   return hn::MulAdd(odd, t, even);
 }
 
-// Adding this to a number of moderate size rounds it, and leaves it in the sum's lowest bits with
-// the bias of an exponent.
-constexpr double kRounder = 0x1.8p52 + 1023;
-
-/// 2^k, from k + kRounder.
-HWY_INLINE Pack power_of_two(Pack shifted) {
-  return hn::BitCast(Tag(), hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<Tag>(), shifted)));
-}
-
-/// Computes 2^k exp(r) with |r| ≤ ½ log 2, by Taylor's series to r¹³, whose error is 4e-18.
 HWY_INLINE Pack exp_of(Pack x) {
-  static constexpr std::array kSeries{
-      1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880, 1.0 / 40320,
-      1.0 / 5040,       1.0 / 720,       1.0 / 120,      1.0 / 24,      1.0 / 6,      1.0 / 2};
-  // The first part of log 2 has so few bits that its multiples are exact (Cody and Waite 1980).
-  constexpr double kLog2High = 0x1.62e42feep-1;
-  constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
   // The argument is clamped just beyond where the result underflows to 0 or overflows.
-  const Pack clamped = hn::Min(hn::Max(x, all(-746)), all(710));
-  const Pack shifted = hn::MulAdd(clamped, all(std::numbers::log2e), all(kRounder));
-  const Pack k = shifted - all(kRounder);
-  const Pack r = hn::NegMulAdd(k, all(kLog2Low), hn::NegMulAdd(k, all(kLog2High), clamped));
-  const Pack series = all(1) + hn::MulAdd(r * r, polynomial(r, kSeries), r);
-  // In two factors, 2^k may be subnormal or infinite.
-  const Pack half = hn::MulAdd(k, all(0.5), all(kRounder));
-  const Pack result = series * power_of_two(half) * power_of_two(shifted - half + all(kRounder));
+  const Pack result = hn::Exp(Tag(), hn::Min(hn::Max(x, all(-746)), all(710)));
   return hn::IfThenElse(hn::IsNaN(x), x, result);
 }
 

@@ -44,7 +44,8 @@ class Bfgs {
     } else {
       return {.position = search_.start, .evaluations = evaluations_};
     }
-    const double least_gain = kGainPerSquaredTolerance * search_.tolerance * search_.tolerance;
+    const double least_gain =
+        search_.tolerance * std::min(kGainPerSquaredTolerance * search_.tolerance, 0.1);
     for (double last_gain = 0; true;) {
       const Vector direction = ascent_direction(here_.gradient, here_.free, secants_);
       const double gain = here_.gradient.dot(direction) / 2;
@@ -53,7 +54,7 @@ class Bfgs {
       const double left = gain < last_gain / 5 ? gain : 5 * gain;
       const bool is_level = here_.slope <= search_.tolerance || (left <= least_gain && steps_ > 2);
       // At unit curvature, the error of the gradient costs about this much.
-      const bool is_precise = 2 * here_.error * here_.error <= least_gain;
+      const bool is_precise = here_.is_exact || 2 * here_.error * here_.error <= least_gain;
       if (is_level && is_precise) {
         return result(Maximum::Stop::converged);
       }
@@ -87,6 +88,8 @@ class Bfgs {
     /// It is 0 where the gradient points out of the box, and 1 elsewhere.
     Vector free{};
     double slope = 0;
+    /// Whether the objective can do no better here.
+    bool is_exact = false;
   };
 
   std::optional<Point> evaluate(const Vector& x) {
@@ -98,8 +101,13 @@ class Bfgs {
     }
     const Vector room = (gradient.array() > 0).select(search_.upper - x, x - search_.lower);
     const Vector free = (room.array() > 1e-9).cast<double>();
-    return Point{x,        found->value, found->error,
-                 gradient, free,         gradient.cwiseProduct(free).lpNorm<Eigen::Infinity>()};
+    return Point{x,
+                 found->value,
+                 found->error,
+                 gradient,
+                 free,
+                 gradient.cwiseProduct(free).lpNorm<Eigen::Infinity>(),
+                 exact_ || found->error == 0};
   }
 
   /// The change of the value. Where errors could hide it, the trapezoid rule gives it from the
@@ -124,7 +132,7 @@ class Bfgs {
         const double gain = gain_at(*next);
         secants_.push_back({step, here_.gradient - next->gradient});
         // So close to the peak, an exact point is worth more than an inexact one.
-        const bool is_surer = next->error < here_.error && next->error == 0 && gain > -here_.error;
+        const bool is_surer = next->is_exact && !here_.is_exact && gain > -here_.error;
         if (gain > 0 || is_surer) {
           if (gain > linear / 2 && step.lpNorm<Eigen::Infinity>() > 0.99 * radius_) {
             radius_ = std::min(2 * radius_, kLongestStep);
@@ -145,13 +153,13 @@ class Bfgs {
   /// Evaluates the present point exactly. Returns false if it was exact already, or if that fails.
   bool make_exact() {
     exact_ = true;
-    const auto again = here_.error > 0 ? evaluate(here_.x) : std::nullopt;
+    const auto again = here_.is_exact ? std::nullopt : evaluate(here_.x);
     here_ = again.value_or(here_);
     return again.has_value();
   }
 
   [[nodiscard]] Maximum result(Maximum::Stop stop) const {
-    return {here_.x, here_.value, 0, here_.slope, stop, evaluations_};
+    return {here_.x, here_.value, here_.error, here_.slope, stop, evaluations_};
   }
 
   const Search& search_;

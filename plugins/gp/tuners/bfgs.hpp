@@ -16,8 +16,8 @@ using InexactObjective =
     std::function<std::optional<ObjectiveValue>(const Vector& x, Vector& gradient, bool exact)>;
 
 /// Takes the start, the bounds and the limits from `search`, and a guess of the curvature from
-/// `secants`, which may be empty. It has converged once the gradient is within the tolerance, or
-/// leaves a gain below 100 times its square. It asks for exact values if their errors could cost as
+/// `secants`, which may be empty. It has converged once the gradient is within the tolerance t, or
+/// leaves a gain below both 100 t² and t / 10. It asks for exact values if errors could cost as
 /// much.
 Maximum maximize_by_bfgs(const Search& search, const InexactObjective& objective,
                          std::vector<Secant> secants);

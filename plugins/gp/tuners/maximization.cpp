@@ -58,8 +58,9 @@ double gain_of(const Maximum& top, const TuningProblem& problem) {
          featureless_log_evidence(*problem.process.likelihood, problem.train);
 }
 
-/// Under a solver for many rows, a subset finds the peak and its curvature, and all the rows then
-/// need only a few steps. A subset that finds no clear pattern is of no use.
+/// Under a solver for many rows, or on a large dense problem, a subset finds the peak and its
+/// curvature, and all the rows then need only a few steps. A subset that finds no clear pattern is
+/// of no use.
 // NOLINTNEXTLINE(misc-no-recursion): the subset starts from a subset of its own.
 LocalSearch first_search(const TuningProblem& problem, const SearchSettings& settings,
                          const Context& context) {
@@ -68,12 +69,19 @@ LocalSearch first_search(const TuningProblem& problem, const SearchSettings& set
   constexpr double kClearGain = 20;
   // More rows in the same region tell less than as many in a new one would.
   constexpr double kCurvatureGrowth = 4;
-  if (is_large_and_dense(problem)) {
+  // A start that was given may lie on a peak that fewer rows do not show.
+  const bool may_move = problem.space.start() == problem.space.typical();
+  if (may_move && is_large_and_dense(problem)) {
     InformedStart start = start_from_subset(problem, settings.max_evaluations, context);
-    return search_from(problem, settings, start.point, context, {}, std::move(start.secants));
+    LocalSearch found =
+        search_from(problem, settings, start.point, context, {}, std::move(start.secants));
+    if (found.maximum.stop != Maximum::Stop::undefined || start.point == problem.space.start()) {
+      return found;
+    }
   }
   const Index count = problem.train.size() / kRatio;
-  if (problem.process.solver && problem.inference->has_gradient() && count >= kFewestRows) {
+  if (may_move && problem.process.solver && problem.inference->has_gradient() &&
+      count >= kFewestRows) {
     Process process = problem.process;
     Index done = 0;
     // The budget counts its evaluations by their rows. As they have not converged on all the rows,

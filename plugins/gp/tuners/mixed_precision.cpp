@@ -1,16 +1,15 @@
 #include "mixed_precision.hpp"
 
-#include "gpclab/model/solver.hpp"
+#include "gpclab/model/covariance.hpp"
 
 namespace gpclab::tuners {
 
-bool is_large_and_dense(const TuningProblem& problem) {
+bool is_large_and_dense(const Process& process, const Inference& inference, Index rows) {
   constexpr Index kFewestRows = 600;
   // Under other likelihoods, a small error can lead inference to another mode.
-  const Likelihood& likelihood = *problem.process.likelihood;
-  return problem.train.size() >= kFewestRows && !problem.process.solver &&
-         likelihood.log_concave() && problem.inference->has_gradient() &&
-         problem.inference->uses_solver(likelihood);
+  const Likelihood& likelihood = *process.likelihood;
+  return rows >= kFewestRows && !process.solver && likelihood.log_concave() &&
+         inference.has_gradient() && inference.uses_solver(likelihood);
 }
 
 MixedPrecision::MixedPrecision(const TuningProblem& problem)
@@ -19,13 +18,14 @@ MixedPrecision::MixedPrecision(const TuningProblem& problem)
 Evaluation MixedPrecision::evaluate(const Process& process, const Inference& inference,
                                     const ParameterValues& values, const EvaluationRequest& request,
                                     const Context& context) {
-  if (may_round_) {
+  // A root saves more than single precision does, and the method decides whether to use one.
+  if (may_round_ && !Covariance::likely_rank(process.priors(values)[0], train_.inputs)) {
     Process single = process;
     single.solver = Solver::single_precision();
     try {
       Evaluation found = single.evaluate(inference, train_, values, request, context.quiet());
       // A method that finds the solver too rough has taken the dense one.
-      may_round_ = rounding(found.summary) > 0 || found.summary.diagnostics.contains("rank");
+      may_round_ = rounding(found.summary) > 0;
       if (found.summary.status == Status::converged) {
         return found;
       }

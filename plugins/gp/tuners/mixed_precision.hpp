@@ -6,7 +6,11 @@
 namespace gpclab::tuners {
 
 /// Whether the method factorises a dense matrix that is large enough for its time to matter.
-bool is_large_and_dense(const TuningProblem& problem);
+bool is_large_and_dense(const Process& process, const Inference& inference, Index rows);
+
+inline bool is_large_and_dense(const TuningProblem& problem) {
+  return is_large_and_dense(problem.process, *problem.inference, problem.train.size());
+}
 
 class MixedPrecision {
  public:

@@ -40,7 +40,16 @@ InformedStart start_from_subset(const TuningProblem& problem, Index max_evaluati
       spread_and_clumped_rows(problem.train.inputs, problem.train.size() / kRatio));
   context.progress(fmt::format("tuning on {} of the rows", some.size()));
   Process process = problem.process;
-  process.on_evaluation = nullptr;  // All of them cost less than one on all the rows.
+  // A budget counts these evaluations by their work, and without their evidence.
+  double work = 0;
+  process.on_evaluation = [&](const ParameterValues& values, const Summary& summary) {
+    work += std::pow(kRatio, summary.diagnostics.contains("rank") ? -1 : -2.5);
+    if (work >= 1 && problem.process.on_evaluation) {
+      --work;
+      problem.process.on_evaluation(
+          values, {.status = Status::not_converged, .diagnostics = summary.diagnostics});
+    }
+  };
   const TuningProblem part{process, some, space, problem.inference};
 
   const Matrix lists = list_directions(space);
@@ -66,7 +75,7 @@ InformedStart start_from_subset(const TuningProblem& problem, Index max_evaluati
                                         .start = Vector::Zero(lists.cols()),
                                         .lower = -furthest(space.lower()),
                                         .upper = furthest(space.upper()),
-                                        .tolerance = 0.02,
+                                        .tolerance = 0.2,
                                         .max_evaluations = std::min<Index>(max_evaluations, 30)},
                                        objective, {});
   InformedStart found{point_at(top.position)};

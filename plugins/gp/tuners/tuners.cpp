@@ -72,10 +72,13 @@ void add_tuners(Registry& registry) {
                .at_least(0)
                .at_most(10'000)
                .by_default("0"),
-           Option::number("tolerance",
-                          "Stop when no entry of the gradient is larger than this. Under the "
-                          "solver vecchia, or with any named solver on 9000 rows or more, stop "
-                          "when about this much log evidence is left to gain.")
+           Option::number(
+               "tolerance",
+               "Stop when no entry of the gradient is larger than this. On 600 rows or more, "
+               "laplace and ep also stop when less than a tenth of this, and less than 100 times "
+               "its square, is left to gain in log evidence. Under the "
+               "solver vecchia, or with any named solver on 9000 rows or more, stop "
+               "when about this much log evidence is left to gain.")
                .above(0)
                .by_default("1e-3"),
            Option::integer("max_evaluations", "The most evaluations of the evidence in one search.")

@@ -116,8 +116,8 @@ class CovarianceOperator {
   /// most of its steps by conjugate gradients.
   [[nodiscard]] virtual Index factorization_cost() const { return 0; }
 
-  /// The operator's own errors move the latent values by about this much, so a method need not
-  /// meet a smaller tolerance.
+  /// The operator's own errors move the latent values by about this much, so their mode need
+  /// not be found more closely.
   [[nodiscard]] virtual double resolution() const { return 0; }
 
   /// This is asked at the final sites, and may add diagnostics or warn. If it returns false, the
@@ -177,9 +177,9 @@ class Solver : public Component {
   /// The solver that holds a root of K if its numerical rank r is far below n, as that of a linear
   /// kernel or of a smooth one on few features is. It then takes O(n r²), and is dense otherwise.
   static const std::shared_ptr<const Solver>& low_rank();
-  /// The same, but a dense K and its factors are held in single precision, which halves the work.
-  /// It serves the early steps of a search. The diagnostic "rounding" estimates the error of the
-  /// log evidence.
+  /// The dense solver in single precision, which halves the work. A search gives it to a method
+  /// that `uses_solver`, even if the user named none. It takes no negative precision, and its
+  /// diagnostic "rounding" estimates the error of the log evidence.
   static const std::shared_ptr<const Solver>& single_precision();
   /// The solver that the user named or, if that is null, `low_rank` or `dense`.
   static const Solver& chosen(const Solver* named, bool may_use_root) {

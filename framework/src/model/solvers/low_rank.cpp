@@ -12,7 +12,6 @@
 #include "gpclab/model/sparse.hpp"
 #include "model/solvers/dense.hpp"
 #include "model/solvers/sequential_sweeps.hpp"
-#include "model/solvers/single_precision.hpp"
 
 namespace gpclab {
 namespace {
@@ -121,9 +120,6 @@ std::optional<Index> sample_rank(const Prior& prior, const Inputs& train, Index 
 
 class LowRankSolver final : public Solver {
  public:
-  /// The flag says in which precision a K of high rank is held.
-  explicit LowRankSolver(bool is_single) : is_single_(is_single) {}
-
   [[nodiscard]] std::unique_ptr<const CovarianceOperator> covariance(
       const CovarianceRequest& request, const Context& context) const override {
     const Index most = largest_rank(request.train.size(), 3);  // A fit holds up to three.
@@ -134,8 +130,7 @@ class LowRankSolver final : public Solver {
                                                    std::move(left_out));
       }
     }
-    return is_single_ ? single_precision_covariance(request)
-                      : dense()->covariance(request, context);
+    return dense()->covariance(request, context);
   }
 
   [[nodiscard]] std::shared_ptr<const Posterior> restore(const Problem& problem,
@@ -153,20 +148,12 @@ class LowRankSolver final : public Solver {
     return sizeof(double) * size.rows *
            (rank ? std::min(3 * static_cast<double>(*rank + 8), size.rows) : size.rows);
   }
-
- private:
-  bool is_single_;
 };
 
 }  // namespace
 
 const std::shared_ptr<const Solver>& Solver::low_rank() {
-  static const std::shared_ptr<const Solver> solver = std::make_shared<LowRankSolver>(false);
-  return solver;
-}
-
-const std::shared_ptr<const Solver>& Solver::single_precision() {
-  static const std::shared_ptr<const Solver> solver = std::make_shared<LowRankSolver>(true);
+  static const std::shared_ptr<const Solver> solver = std::make_shared<LowRankSolver>();
   return solver;
 }
 

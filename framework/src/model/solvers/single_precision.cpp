@@ -1,5 +1,4 @@
-#include "model/solvers/single_precision.hpp"
-
+// The dense solver in single precision, for the steps of a search.
 #include "gpclab/base/parallel.hpp"
 #include "gpclab/model/sites.hpp"
 #include "model/solvers/dense.hpp"
@@ -195,12 +194,20 @@ class SingleCovariance final : public CovarianceOperator {
   SingleGram gram_;
 };
 
+class SingleSolver final : public Solver {
+ public:
+  [[nodiscard]] std::unique_ptr<const CovarianceOperator> covariance(
+      const CovarianceRequest& request, const Context& /*context*/) const override {
+    require_room_for_dense(request);
+    return std::make_unique<SingleCovariance>(request);
+  }
+};
+
 }  // namespace
 
-std::unique_ptr<const CovarianceOperator> single_precision_covariance(
-    const CovarianceRequest& request) {
-  require_room_for_dense(request);
-  return std::make_unique<SingleCovariance>(request);
+const std::shared_ptr<const Solver>& Solver::single_precision() {
+  static const std::shared_ptr<const Solver> solver = std::make_shared<SingleSolver>();
+  return solver;
 }
 
 }  // namespace gpclab
