@@ -9,7 +9,11 @@
 #include <atomic>
 #include <cmath>
 #include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/control_groups.hpp"
@@ -17,6 +21,27 @@
 #include "base/threads.hpp"
 
 namespace gpclab {
+namespace {
+
+/// Arenas that are not in use, by their number of threads. TBB can lose some memory with each arena
+/// that ends, so a program that makes many small calls uses the same one again.
+struct IdleArenas {
+  std::mutex lock;
+  std::map<int, std::unique_ptr<tbb::task_arena>> by_threads;
+};
+
+IdleArenas& idle_arenas() {
+  static auto* const all = new IdleArenas;  // It must not end after TBB has.
+  return *all;
+}
+
+std::unique_ptr<tbb::task_arena> swap_idle_arena(int threads,
+                                                 std::unique_ptr<tbb::task_arena> arena) {
+  const std::scoped_lock held(idle_arenas().lock);
+  return std::exchange(idle_arenas().by_threads[threads], std::move(arena));
+}
+
+}  // namespace
 
 Index thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
@@ -81,10 +106,21 @@ void with_threads(int threads, const std::function<void()>& work) {
   if (count > cores) {
     cap.emplace(tbb::global_control::max_allowed_parallelism, count);
   }
-  tbb::task_arena(count).execute(work);
+  std::unique_ptr<tbb::task_arena> arena = swap_idle_arena(count, nullptr);
+  if (!arena) {
+    arena = std::make_unique<tbb::task_arena>(count);
+  }
+  arena->execute(work);
+  if (!cap) {
+    swap_idle_arena(count, std::move(arena));
+  }
 }
 
 bool release_threads() {
+  {
+    const std::scoped_lock held(idle_arenas().lock);
+    idle_arenas().by_threads.clear();
+  }
   tbb::task_scheduler_handle pool{tbb::attach()};
   return tbb::finalize(pool, std::nothrow);
 }

@@ -214,9 +214,9 @@ bool DenseSweeps::adapt(const SweepProgress& progress, const Context& context) {
   }
   const double rounding = rounding_error();
   const double truncation = truncation_error();
-  const bool is_too_rough =
-      !(std::hypot(rounding, truncation) <= std::max(progress.residual, progress.tolerance));
-  if (is_too_rough) {
+  // The last sweep should see accurate marginals, or its sites would keep their bias.
+  const bool is_near = progress.residual < 20 * progress.tolerance;
+  if (!(std::hypot(rounding, truncation) <= (is_near ? progress.tolerance : progress.residual))) {
     uses_single_ =
         uses_single_ && rounding <= std::max(progress.residual / 100, progress.tolerance);
     catch_up(context);
