@@ -10,8 +10,8 @@ namespace gpclab {
 template <class Scalar>
 struct Tiled {
   using Blas = blas::Routines<Scalar>;
-  using View = typename Blas::View;
-  using Span = typename Blas::Span;
+  using View = Eigen::Ref<const MatrixOf<Scalar>>;
+  using Span = Eigen::Ref<MatrixOf<Scalar>>;
 
   static MatrixOf<Scalar> allocate(Index rows, Index columns);
   static MatrixOf<Scalar> copy_lower(const View& a);

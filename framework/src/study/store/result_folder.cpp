@@ -268,7 +268,7 @@ void ResultFolder::save(const Job& job, Index split, const Record& record) const
 // in place, so a run that is killed leaves no partial file here.
 void ResultFolder::mark(const std::string& key) const {
   const auto file = path_ / "running" / key;
-  if (!(std::ofstream(file, std::ios::app) << std::endl)) {
+  if (!(std::ofstream(file, std::ios::app) << '\n' << std::flush)) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
   }
 }
