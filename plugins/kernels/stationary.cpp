@@ -15,7 +15,7 @@ Grid fast_log1p(Grid x) {
 }
 
 /// Calls job(begin, count) for strips of columns, whose temporaries stay in the fastest cache.
-void for_each_strip(const Matrix& block, const auto& job) {
+void for_each_strip(const auto& block, const auto& job) {
   const Index width = std::max<Index>(1024 / std::max<Index>(block.rows(), 1), 1);
   for (Index begin = 0; begin < block.cols(); begin += width) {
     job(begin, std::min(width, block.cols() - begin));
@@ -102,15 +102,15 @@ class Stationary : public Kernel {
   [[nodiscard]] Matrix backpropagate_to_distances(const GridView& q, Parameters parameters,
                                                   const MatrixView& adjoint,
                                                   Gradients gradients) const {
-    Matrix result(q.rows(), q.cols());
-    for_each_strip(result, [&](Index begin, Index count) {
-      Grid weighted = correlation(q.middleCols(begin, count), parameters);
-      weighted *= parameters[kVariance][0] * adjoint.middleCols(begin, count).array();
-      gradients[kVariance][0] += weighted.sum();
-      backpropagate_log_correlation(q.middleCols(begin, count), parameters, weighted, gradients);
-      result.middleCols(begin, count) = weighted;
+    Grid weighted(q.rows(), q.cols());
+    for_each_strip(weighted, [&](Index begin, Index count) {
+      weighted.middleCols(begin, count) =
+          correlation(q.middleCols(begin, count), parameters) *
+          (parameters[kVariance][0] * adjoint.middleCols(begin, count).array());
     });
-    return result;
+    gradients[kVariance][0] += weighted.sum();
+    backpropagate_log_correlation(q, parameters, weighted, gradients);
+    return weighted;
   }
 
   bool ard_;
