@@ -143,9 +143,9 @@ Polyline::Polyline(const std::function<double(double)>& log_likelihood, const Ga
     }
   }
   std::ranges::sort(seeds);
-  seeds.erase(
-      std::ranges::unique(seeds, [&](double a, double b) { return b - a < 1e-3 * sd; }).begin(),
-      seeds.end());
+  seeds.erase(std::unique(seeds.begin(), seeds.end(),
+                          [&](double a, double b) { return b - a < 1e-3 * sd; }),
+              seeds.end());
 
   // This adds the knots after the last one, up to `end`.
   const auto extend = [&](const auto& self, double end, double end_value, int halvings) -> void {

@@ -2,7 +2,6 @@
 
 #include <nanoflann.hpp>
 #include <numeric>
-#include <ranges>
 
 namespace gpclab::vecchia {
 
@@ -58,10 +57,10 @@ void sort_spatially(const Points& points, std::span<Position> some) {
   Index widest = 0;
   float width = 0;
   for (Index axis = 0; axis < points.rows(); ++axis) {
-    const auto [low, high] = std::ranges::minmax(
-        some | std::views::transform([&](Position point) { return points(axis, point); }));
-    if (high - low > width) {
-      width = high - low;
+    const auto coordinate = [&](Position point) { return points(axis, point); };
+    const auto [low, high] = std::ranges::minmax(some, {}, coordinate);
+    if (const float range = coordinate(high) - coordinate(low); range > width) {
+      width = range;
       widest = axis;
     }
   }

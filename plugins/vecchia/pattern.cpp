@@ -1,7 +1,6 @@
 #include "pattern.hpp"
 
 #include <numeric>
-#include <ranges>
 
 namespace gpclab::vecchia {
 namespace {
@@ -34,8 +33,9 @@ auto lists_of(const Ordering& ordering, const Context& context, const auto& list
 Lists transposed(const Lists& lists, Index begin, Index end) {
   const auto for_each_entry = [&](const auto& job) {
     for (Position i = 0; i < lists.size(); ++i) {
-      for (const Position j : lists.first(i, end) | std::views::drop(begin)) {
-        job(i, j);
+      const auto entries = lists.first(i, end);
+      for (Index k = begin; k < std::ssize(entries); ++k) {
+        job(i, entries[k]);
       }
     }
   };

@@ -19,7 +19,7 @@ VecchiaPosterior::Conditioned VecchiaPosterior::condition(const Inputs& inputs) 
   Lists neighbours = pattern.ordering()->neighbours(inputs, count);
   std::vector<Index> used(neighbours.entries.begin(), neighbours.entries.end());
   std::ranges::sort(used);
-  used.erase(std::ranges::unique(used).begin(), used.end());
+  used.erase(std::unique(used.begin(), used.end()), used.end());
   Lists members = neighbours;
   for (Position& entry : members.entries) {
     entry = static_cast<Position>(std::ranges::lower_bound(used, entry) - used.begin());

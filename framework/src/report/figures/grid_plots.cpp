@@ -250,10 +250,10 @@ class GridPlotter {
     if (is_shaded && !levels.empty()) {
       // Most of a map may lie near the prior's level, where the colours say enough.
       const double least_gap = (levels.back() - levels.front()) / 10;
-      const auto [first, last] = std::ranges::unique(levels, [&](double a, double b) {
+      const auto end = std::unique(levels.begin(), levels.end(), [&](double a, double b) {
         return std::abs(b - a) < std::min(least_gap, std::abs(a) / 5);
       });
-      levels.erase(first, last);
+      levels.erase(end, levels.end());
     }
     add_contours(figure, mean, levels, is_shaded ? Layer::kBlack : 0);
     if (is_shaded) {  // It comes last, since the contours' labels avoid all earlier marks.
