@@ -189,7 +189,7 @@ std::string listing(const std::vector<Variable>& tables) {
 }
 
 /// matio reports a truncated file only through its log, and then carries on. It also logs what it
-/// does not understand of a variable, which matters only if that variable is needed.
+/// does not understand of a variable of version 7.3, which matters only if that variable is needed.
 struct Log {
   static inline bool is_fatal = false;
   static inline bool has_messages = false;
@@ -330,7 +330,11 @@ int main(int count, char** words) {
   }
   const std::span names(words + 3, words + count);
   Contents contents(file);
-  if (!contents.is_complete && !names.empty() && Mat_GetVersion(file) == MAT_FT_MAT73) {
+  if (!contents.is_complete && !names.empty()) {
+    // In the older versions, matio would read the missing end of an array as zeros.
+    if (Mat_GetVersion(file) != MAT_FT_MAT73) {
+      refuse(contents.text());
+    }
     if (mat_t* const linked = open_links_to(words[1], names)) {
       file = linked;
       contents.tables = Contents(file).tables;

@@ -176,6 +176,24 @@ TEST_CASE("ARFF and LIBSVM and MATLAB files give the evidence of the clean table
   }
 }
 
+TEST_CASE("A MATLAB file that is cut within a named array is refused, compressed or not") {
+  const mat_ft version = GENERATE(MAT_FT_MAT4, MAT_FT_MAT5, MAT_FT_MAT73);
+  const matio_compression compression = GENERATE(MAT_COMPRESSION_NONE, MAT_COMPRESSION_ZLIB);
+  Scratch scratch;
+  {
+    MatFile mat(scratch / "whole.mat", version, compression);
+    mat.add("X", RandomStream(1).normals(200, 2));
+    mat.add("y", RandomStream(2).normals(200, 1));
+  }
+  const std::string whole = read_file(scratch / "whole.mat");
+  for (const std::size_t lost : {16, 800}) {
+    CAPTURE(version, compression, lost);
+    CHECK_THROWS_AS(read_dataset(scratch.write("cut.mat", whole.substr(0, whole.size() - lost)),
+                                 {.form = {.variables = {"X", "y"}}}),
+                    InputError);
+  }
+}
+
 TEST_CASE("Labels may be strings in a MATLAB file and categories are declared in ARFF") {
   Scratch scratch;
   {

@@ -17,8 +17,10 @@ namespace gpclab::tests {
 /// The file is complete once this object is destroyed.
 class MatFile {
  public:
-  explicit MatFile(const std::filesystem::path& path, mat_ft version = MAT_FT_MAT5)
-      : file_(Mat_CreateVer(path.c_str(), nullptr, version), Mat_Close) {}
+  explicit MatFile(const std::filesystem::path& path, mat_ft version = MAT_FT_MAT5,
+                   matio_compression compression = MAT_COMPRESSION_ZLIB)
+      : file_(Mat_CreateVer(path.c_str(), nullptr, version), Mat_Close),
+        compression_(compression) {}
 
   void add(const std::string& name, Matrix values) {
     write(create(name, MAT_C_DOUBLE, MAT_T_DOUBLE, values.rows(), values.cols(), values.data()));
@@ -71,11 +73,12 @@ class MatFile {
     return Mat_VarCreate(name.c_str(), kind, type, 2, shape.data(), data, 0);
   }
   void write(matvar_t* variable) {
-    Mat_VarWrite(file_.get(), variable, MAT_COMPRESSION_ZLIB);
+    Mat_VarWrite(file_.get(), variable, compression_);
     Mat_VarFree(variable);
   }
 
   std::unique_ptr<mat_t, int (*)(mat_t*)> file_;
+  matio_compression compression_;
 };
 
 inline void write_mat(const std::filesystem::path& path,
