@@ -10,7 +10,8 @@ namespace gpclab::tests {
 namespace {
 
 // Variables override the script's lines, and two ways of asking for memory clash. Of several
-// clusters it takes the last. It notes each call in `calls`, and each task in the cluster's queue.
+// clusters it takes the last. With --wait it runs a job that is no array.
+// It notes each call in `calls`, and each task in the cluster's queue.
 constexpr const char* kSbatchStandIn = R"sh(#!/bin/bash
 cd "${0%/*}" || exit
 cluster=${SBATCH_CLUSTERS:-$SLURM_CLUSTERS}
@@ -27,6 +28,7 @@ for ((task = ${tasks%-*} + 0; task > 0 && task <= ${tasks#*-} + 0; ++task)); do
   ((task <= 1000)) || { echo "Invalid job array specification" >&2; exit 1; }
   echo "$name $job $task $comment"
 done >>"queue-$cluster"
+[[ $* != *--wait* || $tasks ]] || timeout 300 sh "$script" >report.log || exit
 echo "$job${cluster:+;$cluster}"
 )sh";
 
@@ -38,6 +40,7 @@ for word; do
   [[ $word != --clusters=* ]] || cluster=${word#*=}
   [[ $word != --name=* ]] || name=${word#*=}
 done
+[[ ! -f down-$cluster ]] || { echo "no such cluster" >&2; exit 1; }
 [[ -z $cluster ]] || echo "CLUSTER: $cluster"
 [[ $* == *" --all "* && -z $SQUEUE_PARTITION && -f queue-$cluster ]] || exit 0
 sed -n "s/^$name //p" "queue-$cluster"
@@ -79,6 +82,28 @@ TEST_CASE("Shards that wait in a hidden partition or on another cluster are not 
                                      "cluster={0} array= time=4:00:00 after=afterany:1\n"
                                      "cluster={0} array= time=4:00:00 after=afterany:1\n",
                                      cluster));
+}
+
+TEST_CASE("If the last cluster cannot be asked, the error says how to go on") {
+  StandInCluster slurm;
+  slurm.submit({"--sbatch=--clusters=far"});
+  slurm.scratch.write("down-far", "");
+  CHECK_THAT(slurm.submit({}).err, contains("slurm/cluster") && contains("delete this file"));
+  remove(slurm.scratch / "out/slurm/cluster");
+  CHECK_THAT(slurm.submit({}).out, contains("computes shards 1-3"));
+}
+
+TEST_CASE("A time, cores or a wait that go straight to sbatch do not upset the plan") {
+  StandInCluster slurm;
+  const Outcome sent = slurm.submit({"--sbatch=--time=2-0", "--sbatch=-c8"});
+  CHECK_THAT(sent.out, contains("--time=2-0"));
+  CHECK_THAT(sent.err, contains("reserves 8 cores, and uses the 1 of --threads"));
+
+  StandInCluster waiting;
+  const std::filesystem::path folder = waiting.scratch / "out";
+  gpclab({"run", waiting.scratch / "s.yaml", "--out", folder, "--no-report"});
+  CHECK_THAT(waiting.submit({"--sbatch=--wait"}).out, contains("writes the report"));
+  CHECK(exists(folder / "report.html"));
 }
 
 TEST_CASE("A request for memory through sbatch replaces the estimate") {

@@ -77,7 +77,7 @@ Requests::Requests(SlurmOptions given, const StudyPlan& study, const CellCosts& 
     : options(std::move(given)),
       clusters(chosen_clusters(options.sbatch)),
       longest_seconds(longest_shard_seconds(study, options.shards, costs)),
-      // With SBATCH_WAIT, the report's job would wait for the lock that its submission holds.
+      // With SBATCH_WAIT, the report would be sent only after the shards had ended.
       overriding_variables(
           those_set({"SBATCH_ARRAY_INX", "SBATCH_CPUS_PER_GPU", "SBATCH_JOB_NAME",
                      "SBATCH_NO_REQUEUE", "SBATCH_OPEN_MODE", "SBATCH_TIMELIMIT", "SBATCH_WAIT"})) {
@@ -96,6 +96,13 @@ Requests::Requests(SlurmOptions given, const StudyPlan& study, const CellCosts& 
         fmt::format("the variable {} is ignored, since submit has its own setting for that", name));
   }
 
+  // The plan rests on these two, so it must know of them.
+  options.time = take_option(options.sbatch, "--time", 't').value_or(options.time);
+  if (const auto cores = take_option(options.sbatch, "--cpus-per-task", 'c')) {
+    options.sbatch.push_back("--cpus-per-task=" + *cores);
+    warnings.push_back(fmt::format("each task reserves {} cores, and uses the {} of --threads",
+                                   *cores, options.threads));
+  }
   if (options.time.empty()) {
     options.time = default_time(longest_seconds);
   }

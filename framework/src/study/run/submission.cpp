@@ -96,7 +96,7 @@ class Submission {
   std::string send(const Context& context) {
     std::ranges::for_each(requests_.warnings, [&](const auto& text) { context.warn(text); });
     std::set<std::string> arrays = skip_queued_shards(context);
-    const auto lock = folder_.lock(context, Access::shared);
+    auto lock = folder_.lock(context, Access::shared);
     folder_.begin(study_);
     create_directories(logs());
     store_costs(study_, folder_, costs_);
@@ -117,6 +117,7 @@ class Submission {
     } else if (arrays.empty()) {
       context.progress("Every cell is done.");
     }
+    lock.reset();  // The report needs the lock, and sbatch may have been told to wait for it.
     std::string job = send(report_job(arrays), context);
     context.progress(
         fmt::format("Job {} writes the report. The logs are in {}", job, logs().string()));
@@ -142,8 +143,15 @@ class Submission {
   /// is under way is on one cluster, since new jobs join it there.
   [[nodiscard]] std::vector<slurm::Task> queued_tasks(const Context& context) const {
     const std::string last(trim(content_if_any(logs() / "cluster")));
-    const auto tasks =
-        last.empty() ? std::vector<slurm::Task>() : slurm::queued(name_, last, context);
+    std::vector<slurm::Task> tasks;
+    try {
+      tasks = last.empty() ? tasks : slurm::queued(name_, last, context);
+    } catch (const std::runtime_error& error) {
+      throw InputError({(logs() / "cluster").string()},
+                       fmt::format("cannot ask the cluster {} for this folder's jobs ({}); if none "
+                                   "is left there, delete this file",
+                                   last, error.what()));
+    }
     return tasks.empty() ? slurm::queued(name_, "", context) : tasks;
   }
 
