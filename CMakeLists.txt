@@ -5,6 +5,7 @@ option(GPCLAB_TESTS "Offer the tests and benchmarks, as the targets 'tests' and 
 option(GPCLAB_PYTHON "Build the Python package in python/, if Python's headers and pybind11 are found" ON)
 option(GPCLAB_WERROR "Treat compiler warnings as errors" OFF)
 option(GPCLAB_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(GPCLAB_SANITIZE_THREADS "With GPCLAB_SANITIZE, use the thread sanitizer in their place" OFF)
 option(GPCLAB_FUZZ "Offer libFuzzer targets, as 'fuzzers'; it needs Clang, tests and sanitizers" OFF)
 
 include(cmake/Settings.cmake)

@@ -24,9 +24,10 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/framework/templates ${PROJECT_BINARY_DIR}
 add_compile_options(-fPIC -fno-semantic-interposition)
 add_compile_options(-Wall -Wextra $<$<BOOL:${GPCLAB_WERROR}>:-Werror>)
 if(GPCLAB_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  set(sanitizers -fsanitize=$<IF:$<BOOL:${GPCLAB_SANITIZE_THREADS}>,thread,address$<COMMA>undefined>)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(${sanitizers})
 else()
   # Clang leaves the sanitizers' symbols for the program to define.
   set(GPCLAB_NO_UNDEFINED LINKER:--no-undefined)

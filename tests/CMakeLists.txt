@@ -4,6 +4,7 @@ include_directories(.)
 
 # The tests spend their time in the library, so optimising them only slows the build.
 add_profile(testing tests/support/precompiled.hpp -O0)
+target_compile_options(testing PUBLIC $<$<BOOL:${GPCLAB_SANITIZE_THREADS}>:-O0>)
 target_link_libraries(testing PRIVATE gpclab_internal Catch2::Catch2)
 
 add_library(test_paths STATIC support/paths.cpp)
@@ -43,6 +44,7 @@ add_dependencies(tests count_comparisons full_disk plugins program testing_plugi
 set(timeout 900)
 if(GPCLAB_SANITIZE)
   set(timeout 3600)
+  target_compile_definitions(tests PRIVATE GPCLAB_SANITIZED)
 endif()
 # The tests in plugins/ get that label. Catch2 selects them by their files' names, as tags.
 list(TRANSFORM plugins REPLACE ".*/(.*)\\.cpp$" "[#\\1]" OUTPUT_VARIABLE tags)

@@ -20,6 +20,11 @@ PYBIND11_MODULE(_core, module) {  // NOLINT(misc-use-anonymous-namespace): it is
       });
 
   module.def("version", version);
+  module.def("default_threads", [] {
+    Index count = 1;
+    with_threads(0, [&] { count = thread_count(); });
+    return count;
+  });
   module.def("release_threads", release_threads);
   module.def("command_line", cli::run_command_line, py::call_guard<py::gil_scoped_release>());
   module.def("parse_yaml", [](const std::string& text, const std::string& source) {

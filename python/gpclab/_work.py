@@ -27,7 +27,7 @@ def thread_count(n_jobs: int | None) -> int:
         return int(limit) if limit.isdecimal() else 0
     if n_jobs == 0:
         raise InputError("n_jobs cannot be 0")
-    return int(n_jobs if n_jobs > 0 else max(len(os.sched_getaffinity(0)) + 1 + n_jobs, 1))
+    return int(n_jobs if n_jobs > 0 else max(_core.default_threads() + 1 + n_jobs, 1))
 
 
 def perform(

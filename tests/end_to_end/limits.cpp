@@ -7,21 +7,23 @@
 namespace gpclab::tests {
 
 // The sanitizers map terabytes.
-#if !defined(__SANITIZE_ADDRESS__)
+#ifndef GPCLAB_SANITIZED
 TEST_CASE("Under a limit on the address space a fit succeeds or says why, and never spins") {
-  const auto fit = [](const char* kilobytes, const char* threads) {
+  const std::string limit = GENERATE("-v", "-d");
+  const auto fit = [&](const char* kilobytes, const char* threads) {
     // The limit on processor time ends a program that spins.
-    return run_program({"sh", "-c", R"(ulimit -t 20 && ulimit -v "$0" && exec "$@")", kilobytes,
-                        build_path("bin/gpclab"), "fit", source_path("experiments/data/iris.csv"),
-                        "--tune", "none", "--threads", threads},
-                       {}, {"OPENBLAS_NUM_THREADS=", "OMP_NUM_THREADS="});
+    return run_program(
+        {"sh", "-c", R"(ulimit -t 20 && ulimit $0 && exec "$@")", limit + " " + kilobytes,
+         build_path("bin/gpclab"), "fit", source_path("experiments/data/iris.csv"), "--tune",
+         "none", "--threads", threads},
+        {}, {"OPENBLAS_NUM_THREADS=", "OMP_NUM_THREADS="});
   };
-  for (const char* threads : {"1", "4", "8"}) {
+  for (const char* threads : {"1", "4", "8", "100"}) {
     const ProgramResult result = fit("330000", threads);
     INFO(result.errors);
     CHECK(result.status == 0);
   }
-  const ProgramResult refused = fit("150000", "1");
+  const ProgramResult refused = fit(limit == "-v" ? "150000" : "100000", "1");
   CHECK(refused.status > 0);
   CHECK_THAT(refused.errors, contains("raise 'ulimit -v'"));
 }

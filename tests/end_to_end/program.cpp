@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <cstring>
 #include <thread>
 
 #include "base/files.hpp"
@@ -21,7 +22,11 @@ Program::Program(std::vector<std::string> arguments, std::vector<std::string> va
   std::ranges::transform(variables, environment.begin(),
                          [](std::string& word) { return word.data(); });
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    environment.push_back(*variable);
+    // Of two settings a shell would take the last, and getenv the first.
+    const std::string_view name(*variable, std::strcspn(*variable, "=") + 1);
+    if (std::ranges::none_of(variables, [&](const auto& own) { return own.starts_with(name); })) {
+      environment.push_back(*variable);
+    }
   }
   environment.push_back(nullptr);
 

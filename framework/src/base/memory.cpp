@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <malloc.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <fstream>
 #include <memory>
 
+#include "base/address_space.hpp"
 #include "base/control_groups.hpp"
 #include "base/text.hpp"
 #include "gpclab/base/error.hpp"
@@ -25,11 +25,7 @@ double system_limit() {
 
 }  // namespace
 
-double address_space_limit() {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
-  return static_cast<double>(limit.rlim_cur);
-}
+double address_space_limit() { return static_cast<double>(mapping_limit()); }
 
 double memory_limit() {
   if (const char* const text = std::getenv("GPCLAB_MEMORY")) {

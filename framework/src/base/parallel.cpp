@@ -13,6 +13,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -41,6 +42,27 @@ std::unique_ptr<tbb::task_arena> swap_idle_arena(int threads,
   return std::exchange(idle_arenas().by_threads[threads], std::move(arena));
 }
 
+void call_concurrently(Index times, const auto& call) {
+#ifdef __SANITIZE_THREAD__
+  // The thread sanitizer cannot see how TBB's library orders its threads, so it gets plain ones.
+  std::atomic<Index> begun = 0;
+  std::vector<std::jthread> threads(2);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      while (begun.fetch_add(1, std::memory_order_relaxed) < times) {
+        call();
+      }
+    });
+  }
+#else
+  tbb::this_task_arena::isolate([&] {
+    tbb::task_group_context group(tbb::task_group_context::isolated);
+    tbb::parallel_for(
+        Index{0}, times, [&](Index /*ticket*/) { call(); }, tbb::simple_partitioner(), group);
+  });
+#endif
+}
+
 }  // namespace
 
 Index thread_count() { return tbb::this_task_arena::max_concurrency(); }
@@ -57,11 +79,11 @@ void parallel_for(Index count, const std::function<void(Index)>& job) {
   std::atomic<Index> next = 0;
   std::atomic<bool> failed = false;
   std::vector<std::exception_ptr> errors(count);
-  const auto run_next = [&](Index /*ticket*/) {
+  const auto run_next = [&] {
     if (failed) {
       return;
     }
-    const Index index = next++;
+    const Index index = next.fetch_add(1, std::memory_order_relaxed);
     try {
       job(index);
     } catch (...) {
@@ -69,10 +91,7 @@ void parallel_for(Index count, const std::function<void(Index)>& job) {
       failed = true;
     }
   };
-  tbb::this_task_arena::isolate([&] {
-    tbb::task_group_context group(tbb::task_group_context::isolated);
-    tbb::parallel_for(Index{0}, count, run_next, tbb::simple_partitioner(), group);
-  });
+  call_concurrently(count, run_next);
   for (const auto& error : errors) {
     if (error) {
       std::rethrow_exception(error);
@@ -99,7 +118,10 @@ void with_threads(int threads, const std::function<void()>& work) {
   limit_heaps();
   const int cores = tbb::info::default_concurrency();
   static const double quota = read_control_groups().cores;
-  const int count = threads > 0 ? threads : default_threads(cores, quota, address_space_limit());
+  // TBB aborts if it cannot map a thread's stack of 4 MB, so the stacks get an eighth of any limit.
+  const double most = std::max(address_space_limit() / 32e6, 1.0);
+  const int count = threads > 0 ? static_cast<int>(std::min<double>(threads, most))
+                                : default_threads(cores, quota, address_space_limit());
   // TBB's cap of one thread per core holds for the whole process. So it is only ever lifted, and
   // other work is not held to this number. The arena then asks for exactly `count`.
   std::optional<tbb::global_control> cap;

@@ -15,6 +15,12 @@ namespace gpclab {
 ProgramResult run_program(const std::vector<std::string>& words,
                           const std::filesystem::path& folder,
                           const std::vector<std::string>& hidden) {
+  if (!folder.empty()) {
+    // posix_spawn can change the folder only from glibc 2.29 on, which many clusters lack.
+    std::vector<std::string> wrapped{"/bin/sh", "-c", R"(cd "$0" && exec "$@")", absolute(folder)};
+    wrapped.insert(wrapped.end(), words.begin(), words.end());
+    return run_program(wrapped, {}, hidden);
+  }
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(),
                          [](const std::string& word) { return const_cast<char*>(word.c_str()); });
@@ -37,9 +43,6 @@ ProgramResult run_program(const std::vector<std::string>& words,
                                    O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams / "errors").c_str(),
                                    O_WRONLY | O_CREAT, 0600);
-  if (!folder.empty()) {
-    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  }
   pid_t child = 0;
   const int error =
       posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), variables.data());

@@ -17,7 +17,7 @@ struct ProgramResult {
   std::string errors;
 };
 
-/// Runs a program found on PATH, and waits for it. The words do not pass through a shell. It gets
+/// Runs a program found on PATH, and waits for it. No shell interprets the words. It gets
 /// this process's environment, without the variables whose names start with any of `hidden`.
 ProgramResult run_program(const std::vector<std::string>& words,
                           const std::filesystem::path& folder = {},

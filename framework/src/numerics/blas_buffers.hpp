@@ -3,12 +3,13 @@
 #pragma once
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <condition_variable>
 #include <mutex>
 #include <stdexcept>
 #include <vector>
+
+#include "base/address_space.hpp"
 
 extern "C" {
 void* blas_memory_alloc(int);
@@ -37,7 +38,7 @@ class BufferClaim {
     if (pool.buffers == 0) {
       throw std::runtime_error(
           "the limit on the address space leaves no room for the 128 MB that OpenBLAS needs; raise "
-          "'ulimit -v'");
+          "'ulimit -v' or 'ulimit -d'");
     }
     pool.changed.wait(held, [&] { return !pool.is_growing && pool.claimed < pool.buffers; });
     ++pool.claimed;
@@ -71,7 +72,8 @@ class BufferClaim {
     }
 
     static bool has_room() {
-      void* const trial = mmap(nullptr, kBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      void* const trial =
+          mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
       return trial != MAP_FAILED && munmap(trial, kBytes) == 0;
     }
 
@@ -91,11 +93,7 @@ class BufferClaim {
   };
 
   static Pool& shared_pool() {
-    static Pool pool{[] {
-      rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-      getrlimit(RLIMIT_AS, &limit);
-      return limit.rlim_cur;
-    }()};
+    static Pool pool{mapping_limit()};
     return pool;
   }
 };
