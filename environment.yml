@@ -35,6 +35,7 @@ dependencies:
   - bzip2
   - catch2
   - curl
+  - git
   - ipykernel
   - jsonschema
   - nbclient
