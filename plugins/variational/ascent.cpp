@@ -108,6 +108,19 @@ class BoundMaximizer {
     return evaluated({factorization, weights, family_.shift(weights)}, nearby);
   }
 
+  /// A small step brings its own change of the means, whose error is then below their rounding.
+  [[nodiscard]] State along(const State& from, const NewtonStep& step, double length) const {
+    const Matrix weights = from.weights + length * step.weights;
+    if (from.mean_residual > 0.01) {
+      return at(from.factorization, weights, &from.terms);
+    }
+    const double growth = length * inner(from.weights + length / 2 * step.weights, step.latent);
+    return evaluated({from.factorization,
+                      weights,
+                      {from.shift.latent + length * step.latent, from.shift.divergence + growth}},
+                     &from.terms);
+  }
+
   [[nodiscard]] State evaluated(State state, const Terms* nearby) const {
     context_.checkpoint();
     state.q = {prior_mean_ + state.shift.latent, state.factorization->covariance};
@@ -126,13 +139,13 @@ class BoundMaximizer {
   /// takes more than a few steps, W is far off and should move first.
   [[nodiscard]] State with_best_mean(State state) const {
     Preconditioner preconditioner{state.factorization};
-    Matrix step = plan_step(state, preconditioner, tolerance_ / 10);
+    NewtonStep step = plan_step(state, preconditioner, tolerance_ / 10);
     const double goal = std::max(state.mean_residual / 100, tolerance_ / 10);
     for (int iteration = 0; iteration < 6 && state.mean_residual > goal; ++iteration) {
       State next;
       for (double length = 1; length > 1e-6 && (!next.factorization || lower(next, state));
            length /= 2) {
-        next = at(state.factorization, state.weights + length * step, &state.terms);
+        next = along(state, step, length);
       }
       if (lower(next, state)) {
         break;
@@ -162,8 +175,9 @@ class BoundMaximizer {
   /// Returns Newton's step for the weights, and records its size as the state's mean residual. The
   /// gap between slopes and weights would be a poor residual, since K magnifies their rounding.
   /// A step that is smaller than `negligible` will not be taken, so it is not refined.
-  static Matrix plan_step(State& state, Preconditioner& preconditioner, double negligible) {
-    constexpr double kAccuracy = 1e-2;
+  static NewtonStep plan_step(State& state, Preconditioner& preconditioner, double negligible) {
+    // A step need be no better than the quadratic model behind it, whose error grows with it.
+    const auto accuracy_for = [](double size) { return std::clamp(10 * size, 0.01, 0.1); };
     int iterations = 0;
     preconditioner.solves = 0;
     const NewtonSystem system{
@@ -187,18 +201,21 @@ class BoundMaximizer {
       step.weights += more.weights;
       step.latent += more.latent;
     };
-    // Once W is near the curvature, one plain correction is enough. Until then conjugate gradients
-    // come first. They miss the weights in the null space of K, which the plain correction sets.
-    if (size(step) > negligible / 2 && left().norm() > 1e-10 * gap.norm()) {
+    // If W matches the curvature along the step, nothing is left to correct. If it is near, one
+    // plain correction is enough. Otherwise conjugate gradients come first. They miss the weights
+    // in the null space of K, which the plain correction sets.
+    const double matched = 0.005 * system.curvature(step.latent).norm() + 1e-10 * gap.norm();
+    if (size(step) > negligible / 2 && left().norm() > matched) {
       NewtonStep correction = system.precondition(left());
-      if (size(correction) > std::sqrt(kAccuracy) * size(step)) {
-        add(solve_iteratively(system, left(), kAccuracy));
+      if (const double accuracy = accuracy_for(size(step));
+          size(correction) > std::sqrt(accuracy) * size(step)) {
+        add(solve_iteratively(system, left(), accuracy));
         correction = system.precondition(left());
       }
       add(correction);
     }
     state.mean_residual = size(step);
-    return step.weights;
+    return step;
   }
 
   [[nodiscard]] static Vector variances(const State& state) {

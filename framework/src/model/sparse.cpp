@@ -104,20 +104,23 @@ Matrix feature_covariance(const Symmetric& covariance, const MatrixView& feature
   const Index m = features.rows();
   const Index order = covariance.size() / m;
   Matrix blocks(features.cols(), order * order);
-  parallel_for(order * order, [&](Index entry) {
-    const Index a = entry % order;
-    const Index b = entry / order;
-    if (a < b) {
-      return;
+  // The blocks (a, b) of one column b take turns on rows whose features stay in the cache.
+  parallel_for(order, [&](Index b) {
+    std::vector<Matrix> folded;
+    for (Index a = b; a < order; ++a) {
+      const auto square = covariance.lower.block(a * m, b * m, m, m);
+      folded.push_back(a == b ? Matrix(2 * square) : Matrix(square + square.transpose()));
+      folded.back().diagonal() /= 2;
     }
-    const auto square = covariance.lower.block(a * m, b * m, m, m);
-    Matrix folded = a == b ? Matrix(2 * square) : Matrix(square + square.transpose());
-    folded.diagonal() /= 2;
-    parallel_blocks(features.cols(), 256, [&](Index begin, Index count) {
-      Matrix image = features.middleCols(begin, count);
-      multiply_triangular(Side::left, folded, Use::plain, image);
-      for (Index i = begin; i < begin + count; ++i) {
-        blocks(i, entry) = blocks(i, a * order + b) = image.col(i - begin).dot(features.col(i));
+    parallel_blocks(features.cols(), kChunk, [&](Index begin, Index count) {
+      Matrix image;
+      for (Index a = b; a < order; ++a) {
+        image = features.middleCols(begin, count);
+        multiply_triangular(Side::left, folded[a - b], Use::plain, image);
+        for (Index i = begin; i < begin + count; ++i) {
+          blocks(i, b * order + a) = blocks(i, a * order + b) =
+              image.col(i - begin).dot(features.col(i));
+        }
       }
     });
   });
