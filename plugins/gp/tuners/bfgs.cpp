@@ -51,11 +51,18 @@ class Bfgs {
       const double gain = here_.gradient.dot(direction) / 2;
       // BFGS underrates what is left while it converges slowly, and before its steps have
       // corrected a guess of the curvature.
-      const double left = gain < last_gain / 5 ? gain : 5 * gain;
+      const bool is_fast = gain < last_gain / 5;
+      // The caller's fit pays for a last short step, which shrinks the gain as the one before did.
+      const bool is_short = direction.lpNorm<Eigen::Infinity>() <= kLongestLastStep;
+      const double left =
+          is_fast ? (is_short ? gain * std::max(gain / last_gain, 0.1) : gain) : 5 * gain;
       const bool is_level = here_.slope <= search_.tolerance || (left <= least_gain && steps_ > 2);
       // At unit curvature, the error of the gradient costs about this much.
       const bool is_precise = here_.is_exact || 2 * here_.error * here_.error <= least_gain;
       if (is_level && is_precise) {
+        if (is_short && here_.slope > search_.tolerance) {
+          here_.x = within_bounds(here_.x + direction);
+        }
         return result(Maximum::Stop::converged);
       }
       if (evaluations_ >= search_.max_evaluations) {
@@ -92,6 +99,10 @@ class Bfgs {
     bool is_exact = false;
   };
 
+  [[nodiscard]] Vector within_bounds(const Vector& x) const {
+    return x.cwiseMax(search_.lower).cwiseMin(search_.upper);
+  }
+
   std::optional<Point> evaluate(const Vector& x) {
     ++evaluations_;
     Vector gradient(x.size());
@@ -123,8 +134,7 @@ class Bfgs {
   bool take_step(Vector direction) {
     direction /= std::max(direction.lpNorm<Eigen::Infinity>() / radius_, 1.0);
     for (int trial = 0; trial < kMostTrials && evaluations_ < search_.max_evaluations; ++trial) {
-      const auto next =
-          evaluate((here_.x + direction).cwiseMax(search_.lower).cwiseMin(search_.upper));
+      const auto next = evaluate(within_bounds(here_.x + direction));
       double shortening = 0.25;
       if (next) {
         const Vector step = next->x - here_.x;

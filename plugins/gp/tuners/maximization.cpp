@@ -141,7 +141,8 @@ Searches search_finer_scales(const TuningProblem& problem, const Starts& starts,
   };
   const auto residuals_at = [&](const LocalSearch& last) -> Matrix {
     const Vector& top = last.maximum.position;
-    if (last.last_weights && last.last_weights->first == top) {
+    if (last.last_weights &&
+        (last.last_weights->first - top).lpNorm<Eigen::Infinity>() <= kLongestLastStep) {
       return starts.residuals(last.last_weights->second);
     }
     ++all.evaluations;
