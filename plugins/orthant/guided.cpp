@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "box.hpp"
+#include "gpclab/model/covariance.hpp"
 #include "gpclab/model/operations.hpp"
 #include "gpclab/numerics/blocks.hpp"
 #include "gpclab/numerics/sampling.hpp"
@@ -283,10 +284,29 @@ class Guided final : public BoxSampler {
   }
 
  private:
+  /// The weights correct any error of the guide, so a large dense one works in single precision.
+  [[nodiscard]] std::shared_ptr<const Posterior> guide_posterior(const Problem& problem,
+                                                                 const Context& context) const {
+    constexpr Index kFewestRows = 600;
+    if (problem.size() >= kFewestRows && guide_->uses_solver(problem.likelihood) &&
+        !Covariance::likely_rank(problem.prior(), problem.inputs)) {
+      Problem rough = problem.for_guide();
+      rough.solver = Solver::single_precision().get();
+      try {
+        if (Solution found = guide_->infer(rough, context);
+            found.summary.status == Status::converged) {
+          return std::move(found.posterior);
+        }
+      } catch (const NumericalError&) {  // NOLINT(bugprone-empty-catch): double precision follows.
+      }
+    }
+    return guide_->infer(problem.for_guide(), context).posterior;
+  }
+
   [[nodiscard]] Geometry guided_geometry(const Problem& problem, Context context) const {
     // A poor guide shows in the standard error.
     context = context.quiet();
-    auto guide = guide_->infer(problem.for_guide(), context).posterior;
+    auto guide = guide_posterior(problem, context);
     if (!guide->sites()) {
       throw NumericalError("the guide's posterior has no Gaussian sites");
     }

@@ -1,5 +1,6 @@
 // Single precision and shortened sweeps stay within the errors that they claim, and do save work.
 #include <Eigen/LU>
+#include <numbers>
 
 #include "../plugins/gp/tuners/bfgs.hpp"
 #include "gpclab/base/parallel.hpp"
@@ -47,10 +48,11 @@ Evaluation evaluate_with(std::shared_ptr<const Solver> solver, const std::string
 }  // namespace
 
 TEST_CASE("EP's shortened sweeps end within the tolerance of their sites' true marginals") {
+  const Index features = GENERATE(2, 4, 16);
   const double variance = GENERATE(1, 30, 1e3, 1e6);
   const double tolerance = GENERATE(1e-4, 1e-7);
-  CAPTURE(variance, tolerance);
-  const Dataset train = two_classes(260, 4);
+  CAPTURE(features, variance, tolerance);
+  const Dataset train = two_classes(260, features);
   const std::string method = fmt::format("{{type: ep, tolerance: {}, low_rank: false}}", tolerance);
   const Solution found = infer(method, "probit", variance, 2, train);
   REQUIRE(found.summary.status == Status::converged);
@@ -59,6 +61,32 @@ TEST_CASE("EP's shortened sweeps end within the tolerance of their sites' true m
   const Array sd = plain.covariance.cwiseSqrt();
   CHECK(((own.means - plain.means).array() / sd).abs().maxCoeff() < tolerance);
   CHECK((own.covariance.array().sqrt() / sd - 1).abs().maxCoeff() < tolerance);
+}
+
+TEST_CASE("EP's last short sweep leaves the evidence and the gradient well within the tolerance") {
+  const double variance = GENERATE(1, 30);
+  const Dataset train = two_classes(400, 4);
+  const Evaluation usual = evaluate_with(Solver::dense(), "ep", variance, train);
+  const Evaluation tight =
+      evaluate_with(Solver::dense(), "{type: ep, tolerance: 1e-10}", variance, train);
+  CHECK_THAT(usual.summary.log_evidence->value, WithinAbs(tight.summary.log_evidence->value, 1e-8));
+  // These two are the kernel's. Without that sweep, their errors are about the tolerance.
+  for (const std::size_t k : {1, 2}) {
+    CHECK_THAT(usual.gradient->at(k)[0], WithinRel(tight.gradient->at(k)[0], 5e-5));
+  }
+}
+
+TEST_CASE("A guide in single precision leads to the same exact evidence as one in double") {
+  // Rows that are far apart are independent, so each adds log Φ(0) whatever its label.
+  const Dataset near = two_classes(300, 4);
+  Matrix features(600, 4);
+  features << near.inputs.features(), Vector::LinSpaced(300, 1e3, 1e5).replicate(1, 4);
+  const Dataset all{Inputs(features), {near.targets.values.replicate(2, 1), near.targets.classes}};
+  const Evidence small = *infer("orthant", "probit", 4, 2, near).summary.log_evidence;
+  const Evidence large = *infer("orthant", "probit", 4, 2, all).summary.log_evidence;
+  CHECK(*large.std_error <= 0.01);
+  CHECK_THAT(large.value + 300 * std::numbers::ln2,
+             WithinAbs(small.value, 4 * std::hypot(*small.std_error, *large.std_error)));
 }
 
 TEST_CASE("EP's sweeps take under half the operations of full ones") {
@@ -128,6 +156,17 @@ TEST_CASE("A large dense search finds the optimum of the plain one, in under hal
   CHECK(log_evidence(fast) > log_evidence(plain) - 1e-3);
   CHECK(fast_operations < plain_operations / 2);
   with_threads(8, [&] { CHECK(log_evidence(fit_gp(model, train)) == log_evidence(fast)); });
+}
+
+TEST_CASE("Fits that save work give the same bits on any number of threads") {
+  const std::string model = GENERATE("inference: laplace", "inference: ep, tune: none",
+                                     "inference: {type: orthant, samples: 512}, tune: none",
+                                     "inference: {type: variational, inducing: 20}, tune: none");
+  CAPTURE(model);
+  const Dataset train = two_classes(1200, 8);
+  double serial = 0;
+  with_threads(1, [&] { serial = log_evidence(fit_gp(model, train)); });
+  with_threads(3, [&] { CHECK(log_evidence(fit_gp(model, train)) == serial); });
 }
 
 TEST_CASE("The result of a search in single precision is that of its hyperparameters alone") {

@@ -171,7 +171,9 @@ SiteInference::SweepResult SiteInference::run_sweeps(const ScalarLikelihood& lik
                                                      const CovarianceOperator& covariance,
                                                      const NamedArrays* warm_start,
                                                      const Context& context) const {
-  const SweepSettings settings{tolerance_, max_iterations_, damping_};
+  // The sites' errors add up, to about ten times the residual in the latent values.
+  const SweepSettings settings{std::max(tolerance_, covariance.resolution() / 10), max_iterations_,
+                               damping_, covariance.resolution() == 0};
   std::optional<SweepLoop> loop;
   // Unless the likelihood is log-concave, a small error may lead the sweeps to another mode. And if
   // only a few are allowed, it is their path that is wanted.

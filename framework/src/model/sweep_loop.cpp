@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace gpclab {
 namespace {
@@ -45,6 +46,7 @@ bool SweepLoop::run(const NamedArrays* warm_start, const Context& context) {
   if (q_->is_simultaneous() || may_adapt_) {
     update_status(context);
   }
+  bool wants_another = may_adapt_ && settings_.polishes;
   while (true) {
     sweep(context);
     ++iterations_;
@@ -52,7 +54,9 @@ bool SweepLoop::run(const NamedArrays* warm_start, const Context& context) {
     if (may_adapt_ && skipped_ + status_.improper > 0) {
       return false;
     }
-    if (has_converged()) {
+    // Where the solver adapts, one more sweep is cheap, and gives the gradient a further digit.
+    if (has_converged() &&
+        (!std::exchange(wants_another, false) || status_.residual <= settings_.tolerance / 100)) {
       return true;
     }
     damping_.observe(status_.improper == 0 ? std::optional(status_.residual) : std::nullopt);

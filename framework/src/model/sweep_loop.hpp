@@ -60,6 +60,8 @@ struct SweepSettings {
   double tolerance;
   Index max_iterations;
   double damping;
+  /// Whether digits beyond the tolerance are worth a little work.
+  bool polishes;
 };
 
 class SweepLoop {

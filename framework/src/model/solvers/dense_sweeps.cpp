@@ -1,5 +1,7 @@
 #include "model/solvers/dense_sweeps.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "gpclab/base/parallel.hpp"
@@ -10,6 +12,8 @@ namespace {
 
 // A sweep in single precision leaves errors in Σ of about this share of K's entries.
 constexpr double kSingleRounding = 3 * std::numeric_limits<float>::epsilon();
+
+constexpr double kTiny = std::numeric_limits<double>::min();
 
 // Sweeps that leave Σ as it is converge only while its relative change is below 1.
 constexpr double kMostChange = 0.5;
@@ -44,11 +48,10 @@ void DenseSweeps::start_from_prior() {
   };
   uses_single_ ? copy(float{}) : copy(double{});
   mean_ = prior_mean_;
-  has_started_ = true;
 }
 
 void DenseSweeps::sweep_blocks(const BlockRule& rule, const Context& context) {
-  if (!has_started_) {
+  if (!has_started()) {
     start_from_prior();
   }
   if (std::exchange(keeps_covariance_, false)) {
@@ -101,38 +104,59 @@ void DenseSweeps::refine_mean(const MatrixOf<float>& covariance) {
 }
 
 // The mean solves (Σ⁻¹ + Δτ) μ = Σ⁻¹ μ₀ + Δν, so it has moved by Σ b with b = Δν - Δτ μ. A sweep is
-// a Gauss-Seidel step for b, and so the means become exact as the sites settle. The variances take
-// each site's change as if it were the only one, which is right to first order.
+// a Gauss-Seidel step for b, and so the means become exact as the sites settle. A marginal's
+// precision grows by ((Σ ∘ Σ) Δτ)_i / Σ_ii², which is right to first order.
 template <class Scalar>
 void DenseSweeps::sweep_marginals(const MatrixOf<Scalar>& covariance, const BlockRule& rule) {
   const Index n = mean_.size();
   Base& base = base_ ? *base_ : base_.emplace(Base{precision_, shift_, mean_, variance_});
   VectorOf<Scalar> b_steps(n);
-  VectorOf<Scalar> c_steps(n);
-  for (Index j = 0; j < n; ++j) {
-    const Site next = rule(j, mean_.tail(n - j), variance_.tail(n - j));
-    precision_[j] = next.precision;
-    shift_[j] = next.shift;
-    const double own = covariance(j, j);
-    const double change = next.precision - base.precision[j];
-    const double g = 1 / (1 + change * own);
-    const double b = g * (next.shift - base.shift[j] - change * (mean_[j] - own * base.b[j]));
-    const double b_step = b - std::exchange(base.b[j], b);
-    const double c_step = g * change - std::exchange(base.c[j], g * change);
-    b_steps[j] = static_cast<Scalar>(b_step);
-    c_steps[j] = static_cast<Scalar>(c_step);
-    for (Index i = j; i < n; ++i) {
+  VectorOf<Scalar> precision_steps(n);
+  const auto renew_variances = [&](Index first, Index count) {
+    variance_.segment(first, count) =
+        base.variance.segment(first, count).array() / (1 + base.growth(first, count));
+  };
+  const auto spread = [&](Index j, Index first, Index end) {
+    const double b_step = b_steps[j];
+    const double precision_step = precision_steps[j];
+    for (Index i = first; i < end; ++i) {
       const double entry = covariance(i, j);
       mean_[i] += b_step * entry;
-      variance_[i] -= c_step * entry * entry;
+      base.fall[i] += precision_step * entry * entry;
     }
+  };
+  const auto update = [&](Index j, Index end) {
+    renew_variances(j, end - j);
+    const Site next = rule(j, mean_.segment(j, end - j), variance_.segment(j, end - j));
+    const double own = covariance(j, j);
+    const double change = next.precision - base.precision[j];
+    const double b =
+        (next.shift - base.shift[j] - change * (mean_[j] - own * base.b[j])) / (1 + change * own);
+    b_steps[j] = static_cast<Scalar>(b - std::exchange(base.b[j], b));
+    precision_steps[j] =
+        static_cast<Scalar>(next.precision - std::exchange(precision_[j], next.precision));
+    shift_[j] = next.shift;
+    spread(j, j, end);
+  };
+  constexpr Index kBlock = 64;
+  for (Index begin = 0; begin < n; begin += kBlock) {
+    const Index end = std::min(begin + kBlock, n);
+    for (Index j = begin; j < end; ++j) {
+      update(j, end);
+    }
+    parallel_blocks(n - end, 16 * kBlock, [&](Index first, Index count) {
+      for (Index j = begin; j < end; ++j) {
+        spread(j, end + first, end + first + count);
+      }
+    });
   }
   // The earlier rows take these changes last, so that all the columns are read in their order.
   for_each_lower_column(covariance, [&](Index j, auto column) {
     const auto below = column.tail(n - j - 1);
     mean_[j] += below.dot(b_steps.tail(below.size()));
-    variance_[j] -= below.cwiseAbs2().dot(c_steps.tail(below.size()));
+    base.fall[j] += below.cwiseAbs2().dot(precision_steps.tail(below.size()));
   });
+  renew_variances(0, n);
   // Each b was found before the later sites moved its mean, so all take one more step together.
   const Vector b = shift_ - base.shift - (precision_ - base.precision).cwiseProduct(mean_);
   base.last_move = times(covariance, b - std::exchange(base.b, b));
@@ -174,22 +198,53 @@ double DenseSweeps::relative_change(const Vector& precision) const {
   return std::max(change.cwiseProduct(variance_).lpNorm<Eigen::Infinity>(), norm);
 }
 
-// The next term of a mean or a variance is about its last term times the relative change. Changes
-// of opposite signs can cancel in a variance's first term, but not in its second. A site's effect
-// on its own variance is exact.
+// A variance is Σ_ii E[1 / (1 + x)], for a distribution of x over the eigenvalues of Σ^½ Δτ Σ^½.
+// The sweeps take Σ_ii / (1 + E[x]), whose relative error is var x. And Σ_ii E[x²] = (Σ Δτ Σ Δτ
+// Σ)_ii.
+template <class Scalar>
+Array DenseSweeps::variance_errors(const MatrixOf<Scalar>& covariance,
+                                   const std::vector<Index>& sites) const {
+  const VectorOf<Scalar> change = (precision_ - base_->precision).cast<Scalar>();
+  MatrixOf<Scalar> columns(change.size(), std::ssize(sites));
+  for (Index k = 0; k < columns.cols(); ++k) {
+    columns.col(k) = change.cwiseProduct(Tiled<Scalar>::columns(covariance, sites[k], 1));
+  }
+  const MatrixOf<Scalar> images = Tiled<Scalar>::times(covariance, columns);
+  return Array::NullaryExpr(columns.cols(), [&](Index k) {
+    const double variance = std::max(base_->variance[sites[k]], kTiny);
+    return columns.col(k).dot(images.col(k)) / variance - base_->growth(sites[k], 1).square()[0];
+  });
+}
+
+// With ρ for the relative change, the next term of a mean is about ρ times its last. If the changes
+// have one sign, var x is at most E[x] (ρ - E[x]), and it is computed where that bound is worst.
+// Opposite signs can cancel in E[x], so there is a floor.
 double DenseSweeps::truncation_error() const {
+  constexpr Index kChecked = 16;
+  constexpr double kMargin = 1.25;
   if (!base_) {
     return 0;
   }
-  const double change = relative_change(precision_);
-  const Array variance = base_->variance.cwiseMax(std::numeric_limits<double>::min());
-  return change *
-         std::max({(base_->last_move.array().abs() / variance.sqrt()).maxCoeff(),
-                   ((variance_.array() - variance) / variance + base_->c.array() * variance)
-                           .abs()
-                           .maxCoeff() /
-                       2,
-                   change / 16});
+  const Array growth = base_->growth(0, mean_.size()).abs();
+  const double change = std::max(relative_change(precision_), growth.maxCoeff());
+  const Array sd = base_->variance.cwiseMax(kTiny).cwiseSqrt();
+  // A cavity magnifies both errors, and its mean takes that of its variance times the site's slope.
+  const Array kept = (1 - precision_.array() * variance_.array()).max(1e-6);
+  const Array slope = (shift_ - precision_.cwiseProduct(mean_)).array().abs() * sd / kept.sqrt();
+  const Array magnification = slope.max(0.5) / kept;
+  const Array bound = magnification * growth * (change - growth);
+  if (!bound.allFinite()) {
+    return std::numeric_limits<double>::infinity();
+  }
+  std::vector<Index> worst(bound.size());
+  std::iota(worst.begin(), worst.end(), 0);
+  std::ranges::stable_sort(worst, std::greater(), [&](Index i) { return bound[i]; });
+  worst.resize(std::min(kChecked, bound.size()));
+  const Array errors =
+      std::visit([&](const auto& lower) { return variance_errors(lower, worst); }, covariance_);
+  return kMargin * std::max({(magnification(worst) * errors).maxCoeff(),
+                             change * (base_->last_move.array().abs() / (sd * kept)).maxCoeff(),
+                             change * change / 16});
 }
 
 // An error E in Σ moves the mean by E times the weights that it meets, and a variance by E_ii. A
@@ -205,7 +260,7 @@ double DenseSweeps::rounding_error() const {
 }
 
 bool DenseSweeps::adapt(const SweepProgress& progress, const Context& context) {
-  if (!has_started_) {
+  if (!has_started()) {
     // No variance falls below 1 / Σ τ, and rounding must stay well under that. Sites that are weak
     // under a wide prior may yet reach a precision near 1.
     const double total = progress.next_precision.cwiseMax(0.25).sum();
@@ -222,8 +277,9 @@ bool DenseSweeps::adapt(const SweepProgress& progress, const Context& context) {
     catch_up(context);
     return true;
   }
-  keeps_covariance_ = progress.residual > progress.tolerance &&
-                      relative_change(progress.next_precision) < kMostChange;
+  // A small residual adds little to a change that has just proved small enough.
+  keeps_covariance_ =
+      progress.residual < 0.01 || relative_change(progress.next_precision) < kMostChange;
   return false;
 }
 

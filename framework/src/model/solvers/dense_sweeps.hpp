@@ -28,16 +28,23 @@ class DenseSweeps final : public SequentialSweeps {
 
  private:
   /// The sites and the marginals that go with Σ, while sweeps leave it as it is. With the changes
-  /// Δτ and Δν since then, the mean has moved by Σ b, and the variances by -(Σ ∘ Σ) c.
+  /// Δτ and Δν since then, the mean has moved by Σ b.
   struct Base {
     Vector precision;
     Vector shift;
     Vector mean;
     Vector variance;
     Vector b = Vector::Zero(mean.size());
-    Vector c = b;
+    /// To first order the variances have fallen by this, which is (Σ ∘ Σ) Δτ.
+    Vector fall = b;
     /// The last correction to the mean.
     Vector last_move = b;
+
+    /// The relative growth of some marginals' precisions.
+    [[nodiscard]] Array growth(Index first, Index count) const {
+      return fall.segment(first, count).array() /
+             variance.segment(first, count).array().max(std::numeric_limits<double>::min());
+    }
   };
 
   void sweep_blocks(const BlockRule& rule, const Context& context) override;
@@ -48,6 +55,9 @@ class DenseSweeps final : public SequentialSweeps {
 
   void refine_mean(const MatrixOf<float>& covariance);
 
+  [[nodiscard]] bool has_started() const {
+    return std::visit([](const auto& lower) { return lower.size() > 0; }, covariance_);
+  }
   /// Copies K into Σ.
   void start_from_prior();
   /// Brings Σ up to date with the sites. If its precision has changed, it starts from K again.
@@ -55,7 +65,11 @@ class DenseSweeps final : public SequentialSweeps {
 
   /// The spectral norm of Σ^½ Δτ Σ^½, for the change from the precisions of Σ to these.
   [[nodiscard]] double relative_change(const Vector& precision) const;
-  /// These estimate the largest error of a marginal, in standard deviations.
+  /// The relative errors that short sweeps have left in some variances, to second order.
+  template <class Scalar>
+  [[nodiscard]] Array variance_errors(const MatrixOf<Scalar>& covariance,
+                                      const std::vector<Index>& sites) const;
+  /// These estimate the largest error of a cavity, in standard deviations.
   [[nodiscard]] double truncation_error() const;
   [[nodiscard]] double rounding_error() const;
 
@@ -68,7 +82,6 @@ class DenseSweeps final : public SequentialSweeps {
   std::variant<MatrixOf<float>, Matrix> covariance_;
   /// The norm of the weights that the mean has from Σ in single precision.
   double inexact_weights_ = 0;
-  bool has_started_ = false;
   bool uses_single_;
   bool keeps_covariance_ = false;
   std::optional<Base> base_;

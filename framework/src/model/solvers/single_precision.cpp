@@ -154,7 +154,7 @@ class SingleCovariance final : public CovarianceOperator {
  public:
   /// K is computed in tiles that are rounded while they are in the cache.
   explicit SingleCovariance(const CovarianceRequest& request)
-      : gram_{request.prior, request.train} {
+      : gram_{request.prior, request.train}, wants_adjoint_(request.wants_adjoint) {
     for_each_lower_tile(
         gram_.train, [&](Index row, Index column, const Inputs& x, const Inputs& z) {
           const Matrix tile = gram_.prior.cross(x, z);
@@ -175,7 +175,8 @@ class SingleCovariance final : public CovarianceOperator {
     return products_per_factor(gram_.train.size());
   }
 
-  [[nodiscard]] double resolution() const override { return 1e-3; }
+  /// Without a gradient the work is a scan or a guide, which forgives more.
+  [[nodiscard]] double resolution() const override { return wants_adjoint_ ? 1e-3 : 1e-2; }
 
   /// An error E in K moves the log evidence by ½ (aᵀ E a - tr R E).
   [[nodiscard]] bool is_accurate(const Sites& sites, Summary& summary,
@@ -192,6 +193,7 @@ class SingleCovariance final : public CovarianceOperator {
 
  private:
   SingleGram gram_;
+  bool wants_adjoint_;
 };
 
 class SingleSolver final : public Solver {
