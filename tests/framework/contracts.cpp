@@ -72,7 +72,7 @@ class TwoPointTuner final : public Tuner {
     const auto objective = [&](const Vector& point) {
       return problem.objective(point, nullptr, context).value().value;
     };
-    Vector best = std::ranges::max({space.start(), space.typical()}, {}, objective);
+    Vector best = std::ranges::max(space.start(), space.typical(), {}, objective);
     best = fault_ == "downhill" ? Vector{{space.lower()[0], space.upper()[1]}} : best;
     WeightedPoint point{space.values(best), fault_ == "weight" ? 0.0 : 1.0};
     point.values[0][0] += fault_ == "fixed" ? 1 : 0;

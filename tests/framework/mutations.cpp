@@ -29,6 +29,7 @@ void check_mutations(const std::string& folder, void (*target)(std::string_view)
 
 TEST_CASE("Mutated data files are read or refused") {
   check_mutations("tests/fuzz/data", fuzz_data, 100);
+  check_mutations("tests/fuzz/workbook", fuzz_workbook, 100);
 }
 
 TEST_CASE("Mutated studies are planned or refused") {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bitset>
 #include <chrono>
+#include <sstream>
 
 #include "study/fit/model_file.hpp"
 #include "study/plan/study_plan.hpp"
@@ -38,15 +39,9 @@ void allowing_refusal(const std::function<void()>& work) {
   }
 }
 
-}  // namespace
-
-void fuzz_data(std::string_view bytes) {
-  const std::bitset<8> choices(bytes.empty() ? 0 : bytes[0] - '0');
-  const std::string_view content = bytes.substr(bytes.empty() ? 0 : 1);
-  // A zip archive's checksums would stop nearly every mutation, so a bare sheet is packed here.
-  const auto file = content.starts_with("<worksheet")
-                        ? write_zip(as_file(""), workbook_parts({{.xml = std::string(content)}}))
-                        : as_file(content);
+/// Reads the file in each way, with the options that the bits of `choice` select.
+void read_as_data(const std::filesystem::path& file, char choice) {
+  const std::bitset<8> choices(choice - '0');
   const auto chosen = [&](int bit, auto value) {
     return choices[bit] ? std::optional(value) : std::nullopt;
   };
@@ -66,6 +61,30 @@ void fuzz_data(std::string_view bytes) {
     read_test_set(file, train, options.form);
   });
   allowing_refusal([&] { read_matrix_file(file, options.form); });
+}
+
+}  // namespace
+
+void fuzz_data(std::string_view bytes) {
+  if (!bytes.empty()) {
+    read_as_data(as_file(bytes.substr(1)), bytes[0]);
+  }
+}
+
+// A zip archive's checksums would stop nearly every mutation, so the parts are packed here.
+void fuzz_workbook(std::string_view bytes) {
+  if (bytes.empty()) {
+    return;
+  }
+  ZipParts parts = workbook_parts({{}});
+  std::istringstream texts{std::string(bytes.substr(1))};
+  for (const char* name : {"xl/worksheets/sheet1.xml", "xl/sharedStrings.xml", "xl/styles.xml",
+                           "xl/workbook.xml", "xl/_rels/workbook.xml.rels"}) {
+    if (std::string text; std::getline(texts, text, '~')) {
+      parts[name] = text;
+    }
+  }
+  read_as_data(write_zip(as_file(""), parts), bytes[0]);
 }
 
 void fuzz_study(std::string_view bytes) {
