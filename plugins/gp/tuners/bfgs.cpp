@@ -51,11 +51,13 @@ class Bfgs {
       const double gain = here_.gradient.dot(direction) / 2;
       // BFGS underrates what is left while it converges slowly, and before its steps have
       // corrected a guess of the curvature.
-      const bool is_fast = gain < last_gain / 5;
-      // The caller's fit pays for a last short step, which shrinks the gain as the one before did.
+      double left = gain < last_gain / 5 ? gain : 5 * gain;
+      // The caller's fit pays for a last short step. Once the steps outnumber the coordinates, it
+      // shrinks what is left as the step before did.
       const bool is_short = direction.lpNorm<Eigen::Infinity>() <= kLongestLastStep;
-      const double left =
-          is_fast ? (is_short ? gain * std::max(gain / last_gain, 0.1) : gain) : 5 * gain;
+      if (is_short && steps_ > direction.size() && gain < last_gain / 5) {
+        left *= std::max(gain / last_gain, 0.1);
+      }
       const bool is_level = here_.slope <= search_.tolerance || (left <= least_gain && steps_ > 2);
       // At unit curvature, the error of the gradient costs about this much.
       const bool is_precise = here_.is_exact || 2 * here_.error * here_.error <= least_gain;
