@@ -16,6 +16,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -336,8 +337,8 @@ int main(int count, char** words) {
       refuse(contents.text());
     }
     if (mat_t* const linked = open_links_to(words[1], names)) {
-      file = linked;
-      contents.tables = Contents(file).tables;
+      contents.tables = Contents(linked).tables;
+      Mat_Close(std::exchange(file, linked));
     }
   }
   std::vector<Variable> chosen =

@@ -179,7 +179,9 @@ class Preference final : public Wrapper<Preference> {
     Inputs::Columns items = columns_at(inputs, found.first);
     const Inputs::Columns second = columns_at(inputs, found.second);
     items.features.conservativeResize(2 * inputs.size(), Eigen::NoChange);
-    items.features.bottomRows(inputs.size()) = second.features;
+    if (items.features.size() > 0) {  // An empty matrix has no storage to take an offset in.
+      items.features.bottomRows(inputs.size()) = second.features;
+    }
     std::ranges::copy(second.ids, std::back_inserter(items.ids));
     for (std::size_t k = 0; k < items.texts.size(); ++k) {
       std::ranges::copy(second.texts[k].values, std::back_inserter(items.texts[k].values));
